@@ -1,0 +1,1 @@
+"""Datasets: generated, bundled, or read from the user's table."""

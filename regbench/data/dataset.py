@@ -1,0 +1,49 @@
+"""What every source of data hands to the runner."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from regbench.arrays import Floats, Indices, Matrix
+
+
+@dataclass(frozen=True)
+class Truth:
+    """The model that drew synthetic data. Shapes are those of `LinearModel`."""
+
+    coef: Floats
+    intercept: Floats
+    noise_sd: float | None  # None for classes
+    # Maps rows b, of shape (m, p), to each bᵀΣb. Σ itself would not fit in memory for wide data.
+    signal_variance: Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What is known of a dataset without its rows. It travels with the result."""
+
+    n_samples: int
+    feature_names: tuple[str, ...]
+    target_name: str = "y"
+    classes: tuple[str, ...] | None = None  # None for regression
+    truth: Truth | None = None
+    notes: tuple[str, ...] = ()  # what was read and decided, for the user
+
+
+@dataclass(frozen=True)
+class Dataset:
+    schema: Schema
+    X: Matrix  # float64, dense or CSR; NaN is a missing value, which each fit imputes
+    y: Floats  # numbers, or positions in `schema.classes`
+    weights: Floats | None = None
+    fold_labels: Indices | None = None  # `cv.column` as ranks 0, 1, …: equal values, equal ranks
+
+
+class DatasetSpec(Protocol):
+    """A frozen dataclass whose fields are the `dataset.*` keys."""
+
+    def load(self, seed: int, fold_column: str | None = None) -> Dataset:
+        """Make or read the data. `fold_column` becomes `fold_labels`, and is no feature."""
+        ...

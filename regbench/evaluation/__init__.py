@@ -1,0 +1,1 @@
+"""Folds, tuning, nesting, metrics and paired comparisons."""

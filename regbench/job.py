@@ -1,0 +1,110 @@
+"""One job, fully described. Jobs are plain values that check themselves and can be pickled."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from regbench.errors import InputError, nearest_hint
+
+if TYPE_CHECKING:
+    from regbench.data.dataset import DatasetSpec
+
+PENALTIES = ("elastic-net", "ridge", "lasso", "none", "relaxed-lasso", "adaptive-lasso")
+PENALTY_ALIASES = {"l1": "lasso", "l2": "ridge"}
+RULES = ("min", "1se")
+
+
+def require_choice(key: str, value: str, known: tuple[str, ...]) -> None:
+    if value not in known:
+        raise InputError(f"Unknown {key} {value!r}. {nearest_hint(str(value), known)}")
+
+
+def _require_rate(key: str, value: float) -> None:
+    if not (math.isfinite(value) and value >= 0):
+        raise InputError(f"{key} must be a finite number, 0 or more, not {value}.")
+
+
+@dataclass(frozen=True)
+class PenaltySpec:
+    """The penalty and its strength. `None` means automatic; several values are tuned over."""
+
+    name: str = "elastic-net"
+    lambdas: tuple[float, ...] | None = None
+    l1_ratios: tuple[float, ...] | None = None  # the elastic net's alone
+    lambda1: float | None = None  # with lambda2, the textbook form of the elastic net
+    lambda2: float | None = None
+    factors: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        require_choice("penalty", self.name, PENALTIES)
+        if () in (self.lambdas, self.l1_ratios):
+            raise InputError("An empty list leaves nothing to tune over. Give a value, or auto.")
+        for value in self.lambdas or ():
+            _require_rate("lambda", value)
+        for value in self.l1_ratios or ():
+            if not 0 <= value <= 1:
+                raise InputError(f"l1_ratio must lie from 0 (ridge) to 1 (lasso), not {value}.")
+        for feature, factor in self.factors.items():
+            _require_rate(f"The penalty factor of {feature!r}", factor)
+        if (self.lambda1, self.lambda2) != (None, None):
+            self._check_textbook_form()
+
+    def _check_textbook_form(self) -> None:
+        if self.lambda1 is None or self.lambda2 is None:
+            raise InputError("penalty.lambda1 and penalty.lambda2 go together. Give both.")
+        _require_rate("penalty.lambda1", self.lambda1)
+        _require_rate("penalty.lambda2", self.lambda2)
+        if self.lambdas or self.l1_ratios:
+            raise InputError(
+                "penalty.lambda1 and penalty.lambda2 stand in place of lambda and "
+                "penalty.l1_ratio. Give one pair or the other."
+            )
+
+
+@dataclass(frozen=True)
+class SolverSpec:
+    """A module of `regbench.solvers`, by name, and the options that its solver takes."""
+
+    name: str = "auto"
+    tol: float = 1e-6
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not 0 < self.tol < 1:
+            raise InputError(f"solver.tol must lie between 0 and 1, not {self.tol}.")
+
+
+@dataclass(frozen=True)
+class FoldSpec:
+    """How rows are held out, and how λ is then chosen."""
+
+    name: str = "kfold"
+    folds: int = 5
+    repeats: int = 1
+    column: str | None = None  # fold labels, groups or times
+    rule: str = "min"
+
+    def __post_init__(self) -> None:
+        require_choice("cv.rule", self.rule, RULES)
+        if self.folds < 2:
+            raise InputError(f"cv.folds must be 2 or more, not {self.folds}.")
+        if self.repeats < 1:
+            raise InputError(f"cv.repeats must be 1 or more, not {self.repeats}.")
+
+
+@dataclass(frozen=True)
+class Job:
+    dataset: DatasetSpec
+    penalty: PenaltySpec = field(default_factory=PenaltySpec)
+    solver: SolverSpec = field(default_factory=SolverSpec)
+    cv: FoldSpec = field(default_factory=FoldSpec)
+    seed: int = 0
+    standardize: bool = True
+    stability: bool = False  # also run stability selection
+
+    def __post_init__(self) -> None:
+        if self.seed < 0:
+            raise InputError(f"seed must be 0 or more, not {self.seed}.")

@@ -1,0 +1,1 @@
+"""The one objective: losses, penalty, grid and certificate."""

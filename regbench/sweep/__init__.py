@@ -1,0 +1,1 @@
+"""Many jobs: executors, resume and progress."""
