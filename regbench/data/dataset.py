@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from regbench.arrays import Floats, Indices, Matrix
+from regbench.errors import InputError
+
+REGRESSION, CLASSIFICATION = TASKS = ("regression", "classification")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Schema:
     classes: tuple[str, ...] | None = None  # None for regression
     truth: Truth | None = None
     notes: tuple[str, ...] = ()  # what was read and decided, for the user
+    digest: str | None = None  # SHA-256 of fixed data; synthetic data is known by its config
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,17 @@ class Dataset:
 class DatasetSpec(Protocol):
     """A frozen dataclass whose fields are the `dataset.*` keys."""
 
+    # Fixed data is the same for every seed. A sweep reads it once, and sends it to its workers.
+    is_fixed: ClassVar[bool]
+
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
         """Make or read the data. `fold_column` becomes `fold_labels`, and is no feature."""
         ...
+
+
+def refuse_fold_column(fold_column: str | None) -> None:
+    if fold_column is not None:
+        raise InputError(
+            "cv.column names a column of your own table, and built-in data has none. "
+            "Use dataset=file, or leave cv.column out."
+        )

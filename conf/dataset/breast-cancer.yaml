@@ -1,0 +1,3 @@
+# Real: 569 tumours in two classes, from 30 measurements (Wolberg, Street and Mangasarian)
+name: breast-cancer
+_target_: regbench.data.bundled.BreastCancer
