@@ -1,0 +1,31 @@
+"""The text of coefficients.csv."""
+
+from collections.abc import Iterator
+
+from regbench.data.export import csv_text
+from regbench.result import Result
+
+INTERCEPT = "(intercept)"
+
+
+def output_classes(result: Result) -> tuple[str, ...] | None:
+    """The class that each row of coefficients speaks for. Of two classes, that is the second."""
+    classes = result.schema.classes
+    return classes and classes[-len(result.model.coef) :]
+
+
+def coefficients_csv(result: Result) -> str:
+    """The intercept and then each feature, in the data's order; for classes, once a class."""
+    label = ["class"] if result.schema.classes else []
+    return csv_text([*label, "feature", "coefficient", *result.coefficient_details], _rows(result))
+
+
+def _rows(result: Result) -> Iterator[list[object]]:
+    model, details = result.model, result.coefficient_details
+    classes = output_classes(result)
+    for output, intercept in enumerate(model.intercept.tolist()):
+        label = [classes[output]] if classes else []
+        yield [*label, INTERCEPT, intercept, *[None] * len(details)]
+        columns = [values[output].tolist() for values in (model.coef, *details.values())]
+        for row in zip(result.schema.feature_names, *columns, strict=True):
+            yield [*label, *row]

@@ -1,0 +1,1 @@
+"""Figures. Importing this package's modules loads matplotlib."""

@@ -1,0 +1,105 @@
+"""Charts of one fit, for a run's own figures and for the comparison report."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from regbench.arrays import Floats
+from regbench.report.figures.canvas import FAINT, INK, MUTED, PALETTE, legend, log_scale
+from regbench.report.text import number, shortened
+from regbench.result import History, PathSummary
+
+MOST_PATHS = 300  # more would be a grey wall, and slow
+MOST_POINTS = 2000
+ROUNDING_ERROR = 1e-16
+
+
+def has_curve(path: PathSummary) -> bool:
+    """Whether there is a line to draw along log λ, on which λ = 0 has no place."""
+    return np.count_nonzero((path.lambdas > 0) & np.isfinite(path.cv_loss)) > 1
+
+
+def draw_cv_curve(
+    axes: Axes, path: PathSummary, marks: Mapping[str, float], loss_name: str
+) -> None:
+    """Held-out and training loss along λ, with a line at each marked λ."""
+    shown = path.lambdas > 0
+    lambdas, loss, error = path.lambdas[shown], path.cv_loss[shown], path.cv_loss_se[shown]
+    axes.fill_between(lambdas, loss - error, loss + error, color=PALETTE[0], alpha=0.15, lw=0)
+    entries = [
+        (axes.plot(lambdas, loss, color=PALETTE[0])[0], "held out ± standard error"),
+        (axes.plot(lambdas, path.train_loss[shown], color=MUTED, lw=1.2)[0], "training"),
+    ]
+    for (name, lam), dashes in zip(marks.items(), ("--", ":"), strict=False):
+        if lam > 0:
+            line = axes.axvline(lam, color=INK, lw=1, ls=dashes)
+            entries.append((line, f"{name} = {number(lam, 3)}"))
+    axes.set(xlabel="λ", ylabel=loss_name)
+    log_scale(axes, "x")
+    # A nearly unpenalised fit can be so bad that the minimum would vanish on a linear scale.
+    if np.nanmax(loss) > 30 * np.nanmin(loss) > 0:
+        log_scale(axes, "y")
+        axes.set_ylim(bottom=np.nanmin(loss) / 4)
+    legend(axes, entries, loc="best")
+
+
+def draw_coefficient_path(
+    axes: Axes, path: PathSummary, chosen: float, classes: Sequence[str] = (), named: int = 8
+) -> None:
+    """Standardised coefficients along λ. The largest at the chosen λ are named."""
+    shown = path.lambdas > 0
+    lambdas = path.lambdas[shown]
+    lines = (path.coefs[shown] * path.scales).reshape(len(lambdas), -1).T
+    size_when_chosen = np.abs(lines[:, np.argmin(np.abs(lambdas - chosen))])
+    order = np.lexsort((-np.abs(lines).max(axis=1), -size_when_chosen))[:MOST_PATHS]
+    others = [np.column_stack([lambdas, lines[line]]) for line in order[named:]]
+    axes.add_collection(LineCollection(others, colors=FAINT, linewidths=0.7))
+    entries = []
+    for line in order[:named]:
+        output, feature = divmod(line, len(path.names))
+        label = shortened(path.names[feature], 14 if len(classes) > 1 else 22)
+        if len(classes) > 1:
+            label += f" → {shortened(classes[output], 8)}"
+        entries.append((axes.plot(lambdas, lines[line], lw=1.5)[0], label))
+    if chosen > 0:
+        axes.axvline(chosen, color=INK, lw=1, ls="--")
+    axes.set(xlabel="λ", ylabel="standardized coefficient")
+    log_scale(axes, "x")
+    axes.set_xlim(lambdas.min(), lambdas.max())
+    legend(axes, entries, loc="upper right")
+
+
+def draw_against_truth(axes: Axes, estimated: Floats, true: Floats) -> None:
+    kinds = {
+        "found": ((true != 0) & (estimated != 0), PALETTE[0], "o"),
+        "missed": ((true != 0) & (estimated == 0), PALETTE[5], "X"),
+        "false": ((true == 0) & (estimated != 0), PALETTE[1], "D"),
+        "rightly zero": ((true == 0) & (estimated == 0), MUTED, "s"),
+    }
+    axes.axline((0, 0), slope=1, color=FAINT, lw=1)
+    entries = []
+    for name, (members, colour, marker) in kinds.items():
+        if members.any():
+            x, y = true[members], estimated[members]
+            worst = np.argsort(-np.abs(x - y))[:MOST_POINTS]
+            (points,) = axes.plot(x[worst], y[worst], marker, color=colour, alpha=0.75, mew=0, ms=6)
+            entries.append((points, f"{name} ({members.sum():,})"))
+    axes.set(xlabel="true coefficient", ylabel="estimated coefficient")
+    legend(axes, entries, loc="best")
+
+
+def draw_convergence(
+    axes: Axes, histories: Mapping[str, History], colours: Mapping[str, str]
+) -> None:
+    entries = []
+    for label, history in histories.items():
+        # A diverging solver runs off the top, where larger values say nothing more.
+        distance = np.clip(history.suboptimality, ROUNDING_ERROR, 1 / ROUNDING_ERROR)
+        (line,) = axes.plot(1000 * history.seconds, distance, color=colours[label])
+        line.set(marker="o", markevery=[-1])
+        entries.append((line, label))
+    axes.set(xlabel="milliseconds", ylabel="relative suboptimality")
+    log_scale(axes, "y")
+    legend(axes, entries, loc="best")

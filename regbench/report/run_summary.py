@@ -1,0 +1,193 @@
+"""What the terminal shows of a single run."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from regbench.report.coefficients import INTERCEPT, output_classes
+from regbench.report.console import plain, say, show
+from regbench.report.text import counted, duration, listed, number, shortened, with_error
+from regbench.result import Result
+
+LARGEST_SHOWN = 8
+
+_OTHER_SCORES = {
+    "cv_rmse": "RMSE",
+    "cv_mae": "MAE",
+    "cv_r2": "R²",
+    "cv_accuracy": "accuracy",
+    "cv_auc": "AUC",
+}
+_PRIORS = {"prior_laplace_scale": "Laplace, scale", "prior_variance": "Gaussian, variance"}
+_DETAILS: dict[str, tuple[str, Callable[[float], str]]] = {
+    "true": ("true", number),
+    "standardized": ("standardized", number),
+    "posterior_sd": ("posterior sd", number),
+    "selection_frequency": ("in folds", "{:.0%}".format),
+    "stability": ("stability", "{:.0%}".format),
+}
+
+
+def print_run_summary(result: Result, dataset_name: str, footer: Sequence[str] = ()) -> None:
+    blocks: list[RenderableType] = [_heading(result, dataset_name)]
+    blocks += [plain(note, "dim") for note in result.schema.notes]
+    blocks += [_indented(_facts(result)), _indented(_largest_coefficients(result)), ""]
+    blocks += [plain(f"Note: {note}", "yellow") for note in result.notes]
+    show(*blocks)
+    for line in footer:
+        say(line)  # never wrapped, so that a command or a link can be copied
+
+
+def _indented(table: Table) -> Padding:
+    return Padding(table, (1, 0, 0, 2), expand=False)
+
+
+def _heading(result: Result, dataset_name: str) -> Text:
+    schema, job = result.schema, result.job
+    shape = [
+        f"{counted(schema.n_samples, 'row')} × {counted(len(schema.feature_names), 'feature')}"
+    ]
+    if schema.classes:
+        shape.append(f"{len(schema.classes)} classes")
+    return Text.assemble(
+        plain(f"{job.penalty.name} on {dataset_name}", "bold"),
+        plain(f"  {', '.join(shape)}, seed {job.seed}", "dim"),
+        plain("" if result.converged else "  NOT CONVERGED", "bold red"),
+    )
+
+
+def _facts(result: Result) -> Table:
+    loss_name, loss = ("Log loss", "log_loss") if result.schema.classes else ("MSE", "mse")
+    facts = {
+        loss_name: _error(result, loss),
+        "Held out": plain(_other_scores(result)),
+        "λ": plain(_choice(result)),
+        "Non-zero": plain(_sparsity(result)),
+        "Truth": plain(_recovery(result)),
+        "Prior": plain(_prior(result)),
+        "Certificate": _certificate(result),
+    }
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="cyan", no_wrap=True)
+    for name, fact in facts.items():
+        if fact:
+            table.add_row(name, fact)
+    return table
+
+
+def _error(result: Result, loss: str) -> Text:
+    metrics = result.metrics
+    if f"cv_{loss}" not in metrics:  # a solver diverged
+        return plain("not finite", "red")
+    training = metrics.get(f"train_{loss}", np.inf)
+    return Text.assemble(
+        plain(with_error(metrics[f"cv_{loss}"], metrics.get(f"cv_{loss}_se")), "bold"),
+        f" held out, {number(training)} in training",
+        plain(f"  ({_scheme(result)})", "dim"),
+    )
+
+
+def _scheme(result: Result) -> str:
+    cv = result.job.cv
+    repeats = len({fold.repeat for fold in result.folds})
+    words = [] if cv.name == "kfold" else [cv.name]
+    words.append(counted(len(result.folds) // repeats, "fold"))
+    if repeats > 1:
+        words[-1] += f" × {repeats}"
+    if result.tuned:
+        words.append("nested")
+    return ", ".join(words)
+
+
+def _named(result: Result, names: dict[str, str], digits: int) -> list[str]:
+    metrics = result.metrics
+    return [f"{names[key]} {number(metrics[key], digits)}" for key in names if key in metrics]
+
+
+def _other_scores(result: Result) -> str:
+    return ", ".join(_named(result, _OTHER_SCORES, 3))
+
+
+def _choice(result: Result) -> str:
+    metrics, penalty = result.metrics, result.job.penalty
+    if penalty.name == "none":
+        return ""
+    text = number(metrics["lambda"])
+    if len(result.path.lambdas) > 1:
+        rules = listed(_named(result, {"lambda_min": "min", "lambda_1se": "1se"}, 4))
+        text += f" by the {result.job.cv.rule} rule ({rules})"
+    if penalty.name == "elastic-net":
+        text += f", l1_ratio {number(metrics['l1_ratio'], 3)}"
+    return ", ".join([text, *_named(result, {"relax": "blend"}, 3)])
+
+
+def _sparsity(result: Result) -> str:
+    coef = result.model.coef
+    text = f"{np.count_nonzero(coef.any(axis=0)):,} of {counted(coef.shape[1], 'feature')}"
+    if "dof" in result.metrics:
+        text += f", {number(result.metrics['dof'], 3)} degrees of freedom"
+    return text
+
+
+def _recovery(result: Result) -> str:
+    truth = result.schema.truth
+    if truth is None:
+        return ""
+    real, chosen = truth.coef.any(axis=0), result.model.coef.any(axis=0)
+    found = f"{np.sum(real & chosen):,} of {counted(real.sum(), 'true feature')} found"
+    risk = _named(result, {"relative_risk": "relative risk"}, 3)
+    return ", ".join([found, f"{np.sum(chosen & ~real):,} false", *risk])
+
+
+def _prior(result: Result) -> str:
+    return " × ".join(_named(result, _PRIORS, 3))
+
+
+def _certificate(result: Result) -> Text:
+    metrics = result.metrics
+    gap = f"gap {number(metrics['duality_gap'], 2)}" if "duality_gap" in metrics else "no gap"
+    return Text.assemble(
+        plain("converged", "green") if result.converged else plain("NOT CONVERGED", "bold red"),
+        f", {gap}, tol {number(result.job.solver.tol)}",
+        plain(f"  ({result.solver}, {duration(metrics['fit_seconds'])})", "dim"),
+    )
+
+
+def _largest_coefficients(result: Result) -> Table:
+    """Ranked by effect on standardised columns, where units cannot mislead."""
+    details = {key: _DETAILS[key] for key in _DETAILS if key in result.coefficient_details}
+    classes = output_classes(result)
+    table = Table(box=None, pad_edge=False, header_style="cyan", caption_justify="left")
+    table.add_column("feature", overflow="fold")
+    if classes:
+        table.add_column("class", overflow="fold")
+    for heading in ("coefficient", *(heading for heading, _ in details.values())):
+        table.add_column(heading, justify="right", no_wrap=True)
+
+    def add_row(name: str, output: int, values: list[str]) -> None:
+        label = [plain(shortened(classes[output], 16))] if classes else []
+        table.add_row(plain(shortened(name, 28)), *label, *values)
+
+    for output, feature in _largest(result):
+        values = [number(result.model.coef[output, feature])]
+        for key, (_, written) in details.items():
+            values.append(written(result.coefficient_details[key][output, feature]))
+        add_row(result.schema.feature_names[feature], output, values)
+    hidden = np.count_nonzero(result.model.coef) - table.row_count
+    if len(result.model.intercept) == 1:
+        add_row(INTERCEPT, 0, [number(result.model.intercept[0])])
+    if hidden:
+        table.caption = plain(f"and {hidden:,} more in coefficients.csv", "dim")
+    return table
+
+
+def _largest(result: Result) -> Iterator[tuple[int, int]]:
+    coef = result.model.coef
+    size = np.where(coef != 0, np.abs(result.coefficient_details["standardized"]), -1)
+    ranked = np.argsort(-size, axis=None, kind="stable")
+    for position in ranked[: min(LARGEST_SHOWN, np.count_nonzero(coef))]:
+        yield divmod(int(position), coef.shape[1])

@@ -1,0 +1,49 @@
+"""Numbers as people read them, and users' text kept as text."""
+
+import re
+from collections.abc import Sequence
+
+# Control characters, line separators, the marks that reorder text, and undecodable bytes.
+_INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """The text with anything that could steer a terminal written as its escape."""
+    return _INVISIBLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def shortened(text: str, width: int) -> str:
+    """Printable text cut in the middle, since long names often differ only at the end."""
+    text = printable(text)
+    if len(text) <= width:
+        return text
+    tail = (width - 1) // 2
+    return f"{text[: width - 1 - tail]}…{text[-tail:]}"
+
+
+def number(value: float, digits: int = 4) -> str:
+    """Significant digits, with an exponent only for the very large and the very small."""
+    if 10**digits <= abs(value) + 0.5 < 1e7:
+        return f"{value:,.0f}"
+    return re.sub(r"e\+?(-?)0?", r"e\1", f"{value + 0.0:.{digits}g}")  # + 0.0 turns -0.0 to 0.0
+
+
+def with_error(value: float, error: float | None) -> str:
+    return number(value) if error is None else f"{number(value)} ± {number(error, 2)}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1:
+        return f"{number(seconds * 1000, 2)} ms"
+    return f"{number(seconds, 2)} s"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(words: Sequence[str], most: int = 6) -> str:
+    """`a`, `a and b`, `a, b and c`, or `a, b and 7 others`."""
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} others"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
