@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from regbench.report.coefficients import output_classes
 from regbench.report.figures import fits
-from regbench.report.figures.canvas import colours, house_style, saved
+from regbench.report.figures.canvas import colours, framed, house_style, saved
 from regbench.result import Result
 
 
@@ -21,26 +20,19 @@ def _drawn(result: Result) -> Iterator[tuple[str, Axes]]:
     metrics, path = result.metrics, result.path
     suffix = f": {result.job.penalty.name}{'' if result.converged else ' (NOT CONVERGED)'}"
     if fits.has_curve(path):
-        axes = _axes("Cross-validation" + suffix)
+        axes = framed("Cross-validation" + suffix)
         marks = {f"λ {rule}": metrics.get(f"lambda_{rule}", 0) for rule in ("min", "1se")}
         fits.draw_cv_curve(axes, path, marks, "log loss" if result.schema.classes else "MSE")
         yield "cv_curve", axes
 
-        axes = _axes("Coefficient path" + suffix)
+        axes = framed("Coefficient path" + suffix)
         fits.draw_coefficient_path(axes, path, metrics["lambda"], output_classes(result) or ())
         yield "coefficient_path", axes
     if "true" in result.coefficient_details:
-        axes = _axes("Estimated against true" + suffix)
+        axes = framed("Estimated against true" + suffix)
         fits.draw_against_truth(axes, result.model.coef, result.coefficient_details["true"])
         yield "estimated_vs_true", axes
     if result.history is not None:
-        axes = _axes("Convergence" + suffix)
+        axes = framed("Convergence" + suffix)
         fits.draw_convergence(axes, {result.solver: result.history}, colours([result.solver]))
         yield "convergence", axes
-
-
-def _axes(title: str) -> Axes:
-    # Fixed margins: an automatic layout would draw each figure twice.
-    axes = Figure(figsize=(6.4, 4.2)).add_axes((0.13, 0.12, 0.84, 0.79))
-    axes.set_title(title)
-    return axes

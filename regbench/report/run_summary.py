@@ -85,7 +85,7 @@ def _error(result: Result, loss: str) -> Text:
         return plain("not finite", "red")
     training = metrics.get(f"train_{loss}", np.inf)
     return Text.assemble(
-        plain(with_error(metrics[f"cv_{loss}"], metrics.get(f"cv_{loss}_se")), "bold"),
+        plain(with_error(metrics[f"cv_{loss}"], metrics.get(f"cv_{loss}_se", np.nan)), "bold"),
         f" held out, {number(training)} in training",
         plain(f"  ({_scheme(result)})", "dim"),
     )

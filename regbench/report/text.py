@@ -1,5 +1,6 @@
 """Numbers as people read them, and users' text kept as text."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -28,8 +29,16 @@ def number(value: float, digits: int = 4) -> str:
     return re.sub(r"e\+?(-?)0?", r"e\1", f"{value + 0.0:.{digits}g}")  # + 0.0 turns -0.0 to 0.0
 
 
-def with_error(value: float, error: float | None) -> str:
-    return number(value) if error is None else f"{number(value)} ± {number(error, 2)}"
+def with_error(value: float, error: float) -> str:
+    """`value ± error`, both to the error's second digit."""
+    if not math.isfinite(value):
+        return "not finite"
+    if not 0 < error < math.inf:
+        return number(value)
+    decimals = 1 - math.floor(math.log10(error))
+    if decimals > 5 or abs(value) >= 1e7:
+        return f"{number(value)} ± {number(error, 2)}"
+    return f"{value:,.{max(decimals, 0)}f} ± {error:,.{max(decimals, 0)}f}"
 
 
 def duration(seconds: float) -> str:

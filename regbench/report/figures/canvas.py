@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
-from matplotlib import cycler, style
+from matplotlib import style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from regbench.report.text import number, shortened
@@ -66,6 +67,13 @@ def house_style() -> Iterator[None]:
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", message=r"Glyph \d+|Matplotlib currently does not")
         yield
+
+
+def framed(title: str, size: tuple[float, float] = (6.4, 4.2)) -> Axes:
+    """A new figure's only axes. Margins are fixed: an automatic layout would draw it twice."""
+    axes = Figure(figsize=size).add_axes((0.14, 0.135, 0.83, 0.775))
+    axes.set_title(title)
+    return axes
 
 
 def panels(count: int, columns: int = 3, size: tuple[float, float] = (4.0, 3.2)) -> list[Axes]:

@@ -1,10 +1,11 @@
 """Charts of one fit, for a run's own figures and for the comparison report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
 
 from regbench.arrays import Floats
 from regbench.report.figures.canvas import FAINT, INK, MUTED, PALETTE, legend, log_scale
@@ -18,7 +19,20 @@ ROUNDING_ERROR = 1e-16
 
 def has_curve(path: PathSummary) -> bool:
     """Whether there is a line to draw along log λ, on which λ = 0 has no place."""
-    return np.count_nonzero((path.lambdas > 0) & np.isfinite(path.cv_loss)) > 1
+    return int(np.sum((path.lambdas > 0) & np.isfinite(path.cv_loss))) > 1
+
+
+def log_if_wide(axes: Axes, values: Iterable[float]) -> None:
+    """One fit can be so bad that, on a linear scale, all the others would lie on the axis."""
+    finite = [value for value in values if np.isfinite(value)]
+    if finite and max(finite) > 15 * min(finite) > 0:
+        axes.set_ylim(min(finite) / 2, max(finite) * 1.5)
+        log_scale(axes, "y")
+
+
+def draw_band(axes: Axes, x: Floats, mean: Floats, error: Floats, colour: str) -> Line2D:
+    axes.fill_between(x, mean - error, mean + error, color=colour, alpha=0.13, lw=0)
+    return axes.plot(x, mean, color=colour)[0]
 
 
 def draw_cv_curve(
@@ -27,9 +41,8 @@ def draw_cv_curve(
     """Held-out and training loss along λ, with a line at each marked λ."""
     shown = path.lambdas > 0
     lambdas, loss, error = path.lambdas[shown], path.cv_loss[shown], path.cv_loss_se[shown]
-    axes.fill_between(lambdas, loss - error, loss + error, color=PALETTE[0], alpha=0.15, lw=0)
     entries = [
-        (axes.plot(lambdas, loss, color=PALETTE[0])[0], "held out ± standard error"),
+        (draw_band(axes, lambdas, loss, error, PALETTE[0]), "held out ± standard error"),
         (axes.plot(lambdas, path.train_loss[shown], color=MUTED, lw=1.2)[0], "training"),
     ]
     for (name, lam), dashes in zip(marks.items(), ("--", ":"), strict=False):
@@ -38,10 +51,7 @@ def draw_cv_curve(
             entries.append((line, f"{name} = {number(lam, 3)}"))
     axes.set(xlabel="λ", ylabel=loss_name)
     log_scale(axes, "x")
-    # A nearly unpenalised fit can be so bad that the minimum would vanish on a linear scale.
-    if np.nanmax(loss) > 30 * np.nanmin(loss) > 0:
-        log_scale(axes, "y")
-        axes.set_ylim(bottom=np.nanmin(loss) / 4)
+    log_if_wide(axes, loss)
     legend(axes, entries, loc="best")
 
 

@@ -1,0 +1,44 @@
+"""Usage: regbench ui [key=value ...]
+
+Start a light MLflow UI on 127.0.0.1, and print a link to the dashboard. Ctrl-C stops it.
+
+  port=N                    5000, or any free port if that is taken
+  tracking.uri=URI          the store; for a server, only the link is printed
+  tracking.experiment=NAME  the experiment
+"""
+
+import signal
+from contextlib import suppress
+
+from regbench.cli.words import parse_words, store_from
+from regbench.errors import InputError
+from regbench.report.console import say, warn
+
+
+def main(args: list[str]) -> None:
+    if {"-h", "--help"} & set(args):
+        return say(__doc__.rstrip())
+    words = parse_words(args, ["port"])
+    wanted = _port(words["port"]) if "port" in words else None
+    store = store_from(words)
+
+    from regbench.tracking import dashboard, server
+
+    dashboard.install_dashboard(store.client, store.experiment_id)
+    view = dashboard.latest_view(store.client, store.experiment_id)
+    if store.is_server:
+        return say(dashboard.dashboard_link(store.shown_uri, store.experiment_id, view))
+    port = server.free_port(wanted)
+    warn(f"Starting the MLflow UI over {store.shown_uri} …")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped too
+    with suppress(KeyboardInterrupt), server.serving(store.uri, port) as process:
+        say(dashboard.dashboard_link(f"http://{server.HOST}:{port}", store.experiment_id, view))
+        warn("Open that link for the dashboard. Ctrl-C stops the server.")
+        process.wait()
+    return None
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 2**16):
+        raise InputError(f"port must be a whole number up to 65535, not {text!r}.")
+    return int(text)

@@ -1,0 +1,96 @@
+"""Paired comparison of methods that met the same data and the same folds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from regbench.arrays import Floats
+from regbench.result import FoldScore
+
+LEVEL = 0.05  # the chance of calling any difference clear when there is none
+# Two solvers of one problem differ by this share of the error, however consistently.
+NEGLIGIBLE = 1e-4
+
+
+@dataclass(frozen=True)
+class PairedLosses:
+    """Held-out losses with one row a method and one column a draw or a fold."""
+
+    losses: Floats
+    weights: Floats  # of the columns, with mean 1
+    overlap: float  # what sharing training rows adds to the variance of a mean, as a share of s²
+
+    @classmethod
+    def of_draws(cls, losses: Sequence[Sequence[float]]) -> PairedLosses:
+        """Independent datasets, for which this is the plain paired t-test."""
+        table = np.array(losses, dtype=float)
+        return cls(table, np.ones(table.shape[1]), overlap=0.0)
+
+    @classmethod
+    def of_folds(cls, scores: Sequence[Sequence[FoldScore]]) -> PairedLosses:
+        """Folds of one table. Reshuffling it brings no new rows, so the variance of the mean is
+        Nadeau and Bengio's (1/(KR) + n_test/n_train) s², which never falls to zero."""
+        folds = scores[0]
+        weights = np.array([fold.weight for fold in folds])
+        overlap = sum(fold.n_test for fold in folds) / sum(fold.n_train for fold in folds)
+        losses = np.array([[fold.loss for fold in method] for method in scores])
+        return cls(losses, weights / weights.mean(), overlap)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One method's loss minus another's."""
+
+    mean: float
+    low: float
+    high: float
+    p_value: float  # after Holm's correction
+    clear: bool
+
+
+@np.errstate(all="ignore")  # equal methods have no variance, and a diverged one has too much
+def differences_from(reference: int, paired: PairedLosses) -> dict[int, Difference]:
+    """Each other method against the reference, by row.
+
+    Holm's correction covers every pair, not only those returned, since the reference is usually
+    the method that looked best. Each interval has the level at which Holm's procedure tested its
+    pair, so it leaves out zero exactly when the p-value is below `LEVEL`.
+    """
+    n_methods, n_columns = paired.losses.shape
+    if n_methods < 2 or n_columns < 2:
+        return {}
+    means = paired.losses @ paired.weights / n_columns
+    deviations = (paired.losses - means[:, np.newaxis]) * paired.weights
+    squares = np.array([((deviations - row) ** 2).sum(axis=1) for row in deviations])
+    first, second = np.triu_indices(n_methods, 1)
+    dof = n_columns - 1
+    errors = np.sqrt((1 / n_columns + paired.overlap) * squares[first, second] / dof)
+    gaps = np.abs(means[first] - means[second])
+    raw = np.where(gaps > 0, 2 * stdtr(dof, -gaps / errors), 1.0)
+    p_values, levels = holm(raw)
+    margins = errors * stdtrit(dof, 1 - levels / 2)
+
+    differences = {}
+    for pair in np.flatnonzero((first == reference) | (second == reference)):
+        other = int(first[pair] + second[pair] - reference)
+        mean, margin = float(means[other] - means[reference]), float(margins[pair])
+        clear = bool(p_values[pair] < LEVEL and abs(mean) > NEGLIGIBLE * means[reference])
+        differences[other] = Difference(
+            mean, mean - margin, mean + margin, float(p_values[pair]), clear
+        )
+    return differences
+
+
+def holm(p_values: Floats) -> tuple[Floats, Floats]:
+    """Corrected p-values, and the level that each hypothesis was held to."""
+    order = np.argsort(p_values)
+    still_open = np.arange(len(order), 0, -1)
+    corrected = np.minimum(np.maximum.accumulate(still_open * p_values[order]), 1)
+    # The procedure stops at its first failure, and so do the levels.
+    levels = LEVEL / np.maximum(still_open, np.sum(corrected >= LEVEL))
+    ranks = np.argsort(order)
+    return corrected[ranks], levels[ranks]

@@ -1,0 +1,217 @@
+"""Runs → one leaderboard for each dataset and its folds."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+import numpy as np
+
+from regbench.evaluation.comparison import Difference, PairedLosses, differences_from
+from regbench.report.runs import FinishedRun, Settings, frozen, grouped, labels
+from regbench.result import FoldScore
+
+# Picking the best of several values of these is tuning, done on the rows that give the score.
+TUNABLE = ("lambda", "penalty.lambda1", "penalty.lambda2", "penalty.l1_ratio")
+_RESHUFFLED_BY_SEED = ("kfold", "group")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One method on one dataset, over its seeds."""
+
+    label: str
+    runs: tuple[FinishedRun, ...]  # by seed
+    difference: Difference | None = None  # from the best of the ranked
+
+    @property
+    def seeds(self) -> frozenset[int]:
+        return frozenset(run.seed for run in self.runs)
+
+    @property
+    def converged(self) -> bool:
+        return all(run.converged for run in self.runs)
+
+    @property
+    def loss(self) -> str:
+        return "log_loss" if any("cv_log_loss" in run.metrics for run in self.runs) else "mse"
+
+    @property
+    def independent(self) -> bool:
+        """Whether its runs are several independent draws of the data."""
+        return self.runs[0].digest is None and len(self.runs) > 1
+
+    def values(self, metric: str) -> list[float]:
+        return [run.metrics.get(metric, math.nan) for run in self.runs]
+
+    def mean(self, metric: str) -> float:
+        """NaN unless every run has it."""
+        return fmean(self.values(metric))
+
+    def error_of_mean(self, metric: str) -> float:
+        """NaN unless the runs are independent."""
+        if not self.independent:
+            return math.nan
+        with np.errstate(all="ignore"):  # a diverged fit
+            return float(np.std(self.values(metric), ddof=1) / np.sqrt(len(self.runs)))
+
+    @property
+    def error(self) -> float:
+        return self.mean(f"cv_{self.loss}")
+
+    @property
+    def standard_error(self) -> float:
+        if not self.independent:
+            return self.mean(f"cv_{self.loss}_se")  # reshuffles are no new data
+        return self.error_of_mean(f"cv_{self.loss}")
+
+    def on(self, seeds: frozenset[int]) -> Entry:
+        return replace(self, runs=tuple(run for run in self.runs if run.seed in seeds))
+
+    def standing(self) -> tuple[bool, bool, float]:
+        """A sort key. A fit that stopped early is not the model it claims to be, so never leads."""
+        return not self.converged, math.isnan(self.error), self.error
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Methods that differ only in the value of one tunable key."""
+
+    label: str
+    key: str
+    points: Mapping[float, Entry]  # by rising value
+
+    @property
+    def lowest(self) -> float:
+        return min(self.points, key=lambda value: self.points[value].standing())
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    title: str
+    ranked: tuple[Entry, ...]  # best first, all on the same seeds
+    unranked: tuple[Entry, ...]  # they lack some of those seeds, or a finite score
+    curves: tuple[Curve, ...]
+    runs_left_out: int  # so that the ranked have the same seeds
+
+    @property
+    def entries(self) -> list[Entry]:
+        points = [entry for curve in self.curves for entry in curve.points.values()]
+        return [*self.ranked, *self.unranked, *points]
+
+    @property
+    def best(self) -> Entry | None:
+        lowest = [curve.points[curve.lowest] for curve in self.curves]
+        return min(self.ranked or lowest, key=Entry.standing, default=None)
+
+    @property
+    def tied(self) -> list[Entry]:
+        """The best, and the converged methods that are not clearly worse."""
+        return [*self.ranked[:1]] + [
+            entry
+            for entry in self.ranked[1:]
+            if entry.converged and not (entry.difference and entry.difference.clear)
+        ]
+
+    @property
+    def loss_name(self) -> str:
+        return "log loss" if any(entry.loss == "log_loss" for entry in self.entries) else "MSE"
+
+
+def leaderboards(runs: Iterable[FinishedRun]) -> list[Leaderboard]:
+    """`runs` come newest first. Of two runs of the same job, the newer counts."""
+    groups = list(grouped(runs, lambda run: (frozen(run.problem), run.digest)).values())
+    problems = [group[0].problem for group in groups]
+    titles = labels(problems, "dataset", always=("dataset.path", "dataset.target"))
+    boards = []
+    for title, group in zip(titles, groups, strict=True):
+        if titles.count(title) > 1:  # the file was changed in between
+            title += f" (content {(group[0].digest or '')[:8]})"
+        boards.append(_leaderboard(title, group))
+    return sorted(boards, key=lambda board: _natural_order(board.title))
+
+
+def _natural_order(title: str) -> list[tuple[str, float]]:
+    return [(text, float(digits or 0)) for text, digits in re.findall(r"(\D*)(\d*\.?\d*)", title)]
+
+
+def _leaderboard(title: str, runs: Sequence[FinishedRun]) -> Leaderboard:
+    methods = list(grouped(runs, lambda run: frozen(run.method)).values())
+    names = labels([method[0].method for method in methods], "penalty", always=TUNABLE)
+    entries = []
+    for name, method in zip(names, methods, strict=True):
+        newest = {run.seed: run for run in reversed(method)}
+        entries.append(Entry(name, tuple(newest[seed] for seed in sorted(newest))))
+    entries.sort(key=lambda entry: _natural_order(entry.label))
+    curves, entries = _split_off_curves(entries)
+    scored = [entry for entry in entries if math.isfinite(entry.error)]
+    seeds = _common_seeds(scored)
+    ranked = sorted((e.on(seeds) for e in scored if seeds <= e.seeds), key=Entry.standing)
+    unranked = [e for e in entries if not (math.isfinite(e.error) and seeds <= e.seeds)]
+    if len(ranked) > 1:
+        differences = differences_from(0, _paired(ranked))
+        ranked = [replace(e, difference=differences.get(row)) for row, e in enumerate(ranked)]
+    left_out = sum(len(e.seeds - seeds) for e in scored if seeds <= e.seeds)
+    return Leaderboard(title, tuple(ranked), tuple(unranked), tuple(curves), left_out)
+
+
+def _fixed_value(method: Settings, key: str) -> float | None:
+    try:
+        return float(method.get(key, "absent"))
+    except ValueError:  # auto, or a list to tune over
+        return None
+
+
+def _split_off_curves(entries: list[Entry]) -> tuple[list[Curve], list[Entry]]:
+    curves = []
+    for key in TUNABLE:
+        fixed = [e for e in entries if _fixed_value(e.runs[0].method, key) is not None]
+        families = grouped(fixed, lambda e, key=key: frozen(e.runs[0].method, without=key))  # type: ignore[misc]
+        swept = [family for family in families.values() if len(family) > 1]
+        curves += [_curve(key, family) for family in swept]
+        taken = {entry.label for family in swept for entry in family}
+        entries = [entry for entry in entries if entry.label not in taken]
+    return curves, entries
+
+
+def _curve(key: str, family: Sequence[Entry]) -> Curve:
+    seeds = frozenset.intersection(*(entry.seeds for entry in family))
+    points = {float(e.runs[0].params[key]): e.on(seeds or e.seeds) for e in family}
+    words = [entry.label.split(" ") for entry in family]
+    label = " ".join(word for word in words[0] if all(word in others for others in words))
+    return Curve(label, key, dict(sorted(points.items())))
+
+
+def _common_seeds(entries: Sequence[Entry]) -> frozenset[int]:
+    """The seeds that allow the most paired comparisons.
+
+    Thus one failed job costs the others one seed, but one stray run does not cost them the rest.
+    """
+    if not entries:
+        return frozenset()
+
+    def worth(seeds: frozenset[int]) -> tuple[int, int, list[int]]:
+        methods = sum(seeds <= seeds_of_one for seeds_of_one in all_seeds)
+        return (methods - 1) * len(seeds), len(seeds), sorted(seeds)
+
+    all_seeds = [entry.seeds for entry in entries]
+    return max({*all_seeds, frozenset.intersection(*all_seeds)}, key=worth)
+
+
+def _paired(entries: Sequence[Entry]) -> PairedLosses:
+    if entries[0].independent:
+        return PairedLosses.of_draws([entry.values(f"cv_{entry.loss}") for entry in entries])
+    return PairedLosses.of_folds([_distinct_folds(entry) for entry in entries])
+
+
+def _distinct_folds(entry: Entry) -> list[FoldScore]:
+    by_seed = [run.folds() for run in entry.runs]
+    if entry.runs[0].params["cv"] in _RESHUFFLED_BY_SEED:
+        return [fold for folds in by_seed for fold in folds]
+    return [
+        replace(same[0], loss=fmean(fold.loss for fold in same))
+        for same in zip(*by_seed, strict=True)
+    ]

@@ -1,0 +1,73 @@
+"""The comparison as one self-contained page of HTML, with no script and no outside file."""
+
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from regbench import __version__
+from regbench.report import verdict
+from regbench.report.finding import Finding
+from regbench.report.leaderboard import Entry, Leaderboard
+from regbench.report.tables import tables
+from regbench.report.text import counted, printable
+
+SIGNATURE = "<!doctype html><!-- regbench report -->"
+MOST_CHARTED = 12  # datasets; each takes about half a second to draw
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    svg: bytes
+
+
+def comparison_page(
+    boards: Sequence[Leaderboard],
+    source: str,
+    charts: Callable[[Leaderboard], Sequence[Chart]] | None = None,
+    finding: Finding | None = None,
+) -> str:
+    """`source` says whose runs these are. Without `charts` it needs no matplotlib, and is quick."""
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["printable"] = printable
+    environment.filters["base64"] = lambda content: b64encode(content).decode()
+    n_runs = sum(len(entry.runs) for board in boards for entry in board.entries)
+    return environment.get_template("report.html").render(
+        signature=SIGNATURE,
+        source=source,
+        extent=f"{counted(n_runs, 'run')} on {counted(len(boards), 'dataset')}",
+        today=date.today(),
+        version=__version__,
+        finding=finding,
+        boards=boards,
+        charts=[charts(board) for board in boards[:MOST_CHARTED]] if charts else [],
+        tables=tables,
+        words=verdict,
+        interval=_interval,
+    )
+
+
+def _interval(board: Leaderboard, entry: Entry) -> list[float]:
+    """Where zero and an entry's low end, difference and high end lie, in per cent of a bar.
+
+    One hopeless method would squeeze the others to a dot, so the scale stops at twice the best
+    error.
+    """
+    differences = [other.difference for other in board.ranked if other.difference]
+    reach = board.ranked[0].error
+    left = max(min(0, *(difference.low for difference in differences)), -reach)
+    right = min(max(0, *(difference.high for difference in differences)), reach)
+    own = entry.difference
+    places = [0, own.low, own.mean, own.high] if own else [0, 0, 0, 0]
+    span = right - left or 1
+    return [round(min(max(100 * (place - left) / span, 0), 100), 1) for place in places]

@@ -1,0 +1,158 @@
+"""Squared bias, variance and noise along λ, and the fitted curves behind them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from regbench.arrays import Floats
+from regbench.data.dataset import Dataset
+from regbench.data.polynomial import Polynomial
+from regbench.errors import InputError
+from regbench.job import Job
+from regbench.report.figures import canvas, fits
+from regbench.report.figures.canvas import INK, MUTED, PALETTE
+from regbench.report.finding import Finding
+from regbench.report.leaderboard import Entry
+from regbench.report.runs import FinishedRun
+from regbench.report.studies import evidence
+from regbench.report.studies.decomposition import Decomposition, decompose
+from regbench.report.text import number
+
+DRAWS_PICTURED = 20
+
+
+@dataclass(frozen=True)
+class _Method:
+    entry: Entry
+    lambdas: Floats
+    parts: Decomposition
+    train_loss: Floats
+    cv_loss: Floats
+
+
+@dataclass(frozen=True)
+class BiasVariance:
+    """Each seed is a draw of one population, and each run's path gives its fits along λ."""
+
+    title: str
+    test_rows: int = 10_000
+
+    def conclude(self, runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> Finding:
+        entries = evidence.entries_of(runs, evidence.method_names(runs))
+        evidence.require_distinct_seeds(entries, "seed")
+        population = jobs[0].dataset
+        if not hasattr(population, "n_samples"):
+            raise InputError("This study draws fresh rows, so its dataset needs dataset.n_samples.")
+        fresh = replace(population, n_samples=self.test_rows)  # type: ignore[type-var]
+        test = fresh.load(seed=max(run.seed for run in runs) + 1)
+        methods = [_measured(entry, test) for entry in entries]
+        along_lambda = [method for method in methods if len(method.lambdas) > 1]
+        if not along_lambda:
+            raise InputError("This study follows λ. Give a list, as in 'lambda=[0.01,0.1,1]'.")
+
+        with canvas.house_style():
+            pictured = methods if isinstance(population, Polynomial) else []
+            axes = canvas.panels(2 * len(along_lambda) + len(pictured), 2, size=(5.4, 3.7))
+            panels = iter(axes)
+            for method in along_lambda:
+                _draw_parts(next(panels), method)
+                _draw_errors(next(panels), method)
+            colour = canvas.colours([entry.label for entry in entries])
+            for method in pictured:
+                assert isinstance(population, Polynomial)
+                _draw_fits(next(panels), method.entry, population, colour[method.entry.label])
+            figure = canvas.saved(axes[0], "png")
+        sentences = [sentence for method in methods for sentence in _sentences(method)]
+        return Finding(self.title, (*sentences, *evidence.unconverged(runs)), figure)
+
+
+def _measured(entry: Entry, test: Dataset) -> _Method:
+    paths = [run.path() for run in entry.runs]
+    if not all(np.array_equal(path.lambdas, paths[0].lambdas) for path in paths):
+        raise InputError("All draws need the same λ. Give a list, as in 'lambda=[0.01,0.1,1]'.")
+    coefs = np.array([evidence.dense_coefs(path, test.X.shape[1]) for path in paths])
+    intercepts = np.array([path.intercepts[:, 0] for path in paths])
+    return _Method(
+        entry,
+        paths[0].lambdas,
+        decompose(coefs, intercepts, test),
+        np.mean([path.train_loss for path in paths], axis=0),
+        np.mean([path.cv_loss for path in paths], axis=0),
+    )
+
+
+def _sentences(method: _Method) -> Iterator[str]:
+    parts, label, lambdas = method.parts, method.entry.label, method.lambdas
+
+    def at(step: int) -> str:
+        bias = max(parts.squared_bias[step], 0)
+        return (
+            f"test MSE {number(parts.test_error[step], 3)} ≈ bias² {number(bias, 2)} + variance "
+            f"{number(parts.variance[step], 2)} + noise {number(parts.noise, 2)}, "
+            f"with a training MSE of {number(method.train_loss[step], 2)}."
+        )
+
+    if len(lambdas) == 1:
+        yield f"{label}: {at(0)}"
+        return
+    best = int(np.argmin(parts.test_error))
+    for step, name in {len(lambdas) - 1: "smallest", 0: "largest", best: "best"}.items():
+        yield f"{label} at its {name} λ, {number(lambdas[step], 2)}: {at(step)}"
+
+
+def _draw_lines(axes: Axes, method: _Method, lines: dict[str, tuple[Floats, str, str]]) -> None:
+    shown = [
+        (axes.plot(method.lambdas, values, dashes, color=colour)[0], name)
+        for name, (values, colour, dashes) in lines.items()
+    ]
+    parts = method.parts
+    best = axes.axvline(method.lambdas[np.argmin(parts.test_error)], color=INK, lw=0.8, ls=":")
+    axes.set(xlabel="λ", ylabel="mean squared error")
+    canvas.log_scale(axes, "x")
+    axes.set_ylim(parts.test_error.min() / 50, parts.test_error.min() * 20)
+    fits.log_if_wide(axes, axes.get_ylim())
+    canvas.legend(axes, [*shown, (best, "best λ")], loc="lower right")
+
+
+def _draw_parts(axes: Axes, method: _Method) -> None:
+    parts = method.parts
+    axes.set_title(f"{method.entry.label}: the parts of the error, {len(method.entry.runs)} draws")
+    lines = {
+        "their sum": (parts.squared_bias + parts.variance + parts.noise, INK, "-"),
+        "bias²": (np.where(parts.squared_bias > 0, parts.squared_bias, np.nan), PALETTE[1], "-"),
+        "variance": (parts.variance, PALETTE[0], "-"),
+        "noise": (np.full(len(method.lambdas), parts.noise), MUTED, "--"),
+    }
+    _draw_lines(axes, method, lines)
+
+
+def _draw_errors(axes: Axes, method: _Method) -> None:
+    axes.set_title(f"{method.entry.label}: training and held-out error")
+    lines = {
+        "fresh rows": (method.parts.test_error, INK, "-"),
+        "cross-validated": (method.cv_loss, PALETTE[3], "-"),
+        "training": (method.train_loss, MUTED, "-"),
+    }
+    _draw_lines(axes, method, lines)
+
+
+def _draw_fits(axes: Axes, entry: Entry, population: Polynomial, colour: str) -> None:
+    x = np.linspace(-1, 1, 300)
+    powers, first = population.powers(x), population.load(entry.runs[0].seed)
+    assert first.schema.truth is not None
+    fitted = [evidence.chosen_fit(run, population.degree) for run in entry.runs[:DRAWS_PICTURED]]
+    curves = np.column_stack([powers @ coef + intercept for coef, intercept in fitted])
+    true = powers @ first.schema.truth.coef[0]
+    shown = [
+        (axes.plot(x, curves, color=colour, lw=0.8, alpha=0.3)[0], "fits to other draws"),
+        (axes.plot(x, curves[:, 0], color=colour, lw=2.2)[0], "fit to these points"),
+        (axes.plot(x, true, "--", color=INK, lw=1.2)[0], "truth"),
+    ]
+    axes.plot(np.asarray(first.X)[:, 0], first.y, "o", color=INK, ms=4)
+    margin = 0.4 * np.ptp(true) + 2 * population.noise_sd
+    axes.set(xlabel="x", ylabel="y", xlim=(-1, 1), ylim=(true.min() - margin, true.max() + margin))
+    name = "no penalty" if entry.label == "none" else f"{entry.label}, λ tuned"
+    axes.set_title(f"Degree {population.degree} through {population.n_samples} points: {name}")
+    canvas.legend(axes, shown, loc="upper center")

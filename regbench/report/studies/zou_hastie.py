@@ -1,0 +1,86 @@
+"""Zou and Hastie's examples, beside the published medians."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from regbench.data.zou_hastie import EXAMPLES, PUBLISHED
+from regbench.job import Job
+from regbench.report.figures.canvas import INK, colours, house_style, legend, panels, saved
+from regbench.report.finding import Finding
+from regbench.report.runs import FinishedRun, grouped
+from regbench.report.studies import evidence
+from regbench.report.text import listed, with_error
+
+Estimate = tuple[float, float]  # a median and its standard error
+
+
+def standard_errors_apart(ours: Estimate, published: Estimate) -> float:
+    return (ours[0] - published[0]) / math.hypot(ours[1], published[1])
+
+
+@dataclass(frozen=True)
+class ZouHastieTable:
+    title: str
+
+    def conclude(self, runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> Finding:
+        names = evidence.method_names(runs)
+        by_example = grouped(runs, lambda run: int(evidence.numeric(run, "dataset.example")))
+        medians = {}
+        for example in sorted(by_example):
+            entries = evidence.entries_of(by_example[example], names)
+            evidence.require_distinct_seeds(entries, "dataset.example")
+            truth = EXAMPLES[example].truth()
+            signal = truth.signal_variance(truth.coef)[0]  # turns relative risk into excess error
+            medians[example] = {
+                e.label: evidence.median_with_error(signal * np.array(e.values("relative_risk")))
+                for e in entries
+            }
+        with house_style():
+            axes = panels(len(medians), columns=4, size=(3.0, 3.6))
+            for panel, example in zip(axes, medians, strict=True):
+                _draw(panel, example, medians[example], first=panel is axes[0])
+            figure = saved(axes[0], "png")
+        sentences = [_sentence(example, ours) for example, ours in medians.items()]
+        sentences.append(
+            "These are medians of the excess test error. The paper tunes on a validation set, "
+            "and these runs by cross-validation within the training rows."
+        )
+        return Finding(self.title, (*sentences, *evidence.unconverged(runs)), figure)
+
+
+def _sentence(example: int, ours: Mapping[str, Estimate]) -> str:
+    order = sorted(ours, key=lambda label: ours[label])
+    sentence = f"Example {example}: {', '.join(f'{m} {with_error(*ours[m])}' for m in order)}."
+    shared = [label for label in order if label in PUBLISHED]
+    if len(shared) > 1:
+        published = sorted(shared, key=lambda label: PUBLISHED[label][example])
+        agreement = "as here" if published == shared else "unlike here"
+        sentence += f" The paper has {' before '.join(published)}, {agreement}."
+    if apart := [
+        m for m in shared if abs(standard_errors_apart(ours[m], PUBLISHED[m][example])) > 2
+    ]:
+        sentence += f" Over two standard errors from the paper: {listed(apart)}."
+    return sentence
+
+
+def _draw(axes: Axes, example: int, ours: Mapping[str, Estimate], first: bool) -> None:
+    shown = {}
+    for place, (label, colour) in enumerate(colours(list(ours)).items()):
+        axes.bar(
+            place, ours[label][0], 0.7, yerr=ours[label][1], color=colour, alpha=0.6, ecolor=colour
+        )
+        if label in PUBLISHED:
+            median, error = PUBLISHED[label][example]
+            marks = axes.errorbar(place + 0.18, median, error, fmt="D", color=INK, ms=4, lw=1)
+            shown["published"] = marks.lines[0]
+    axes.set_xticks(range(len(ours)), list(ours), rotation=0 if len(ours) <= 3 else 30)
+    axes.set_title(f"Example {example}")
+    axes.grid(False, axis="x")
+    axes.margins(y=0.15)
+    if first:
+        axes.set_ylabel("median excess test error")
+        legend(axes, [(marks, name) for name, marks in shown.items()], loc="upper left")

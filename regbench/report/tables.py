@@ -1,0 +1,127 @@
+"""A leaderboard's columns: written out for people, and as records for programs."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from regbench.data.export import csv_text
+from regbench.evaluation.comparison import NEGLIGIBLE
+from regbench.report.leaderboard import Curve, Entry, Leaderboard
+from regbench.report.text import duration, number, with_error
+from regbench.report.verdict import standing
+
+MOST_CURVE_ROWS = 15
+
+_MEANS: dict[str, tuple[str, Callable[[float], str]]] = {
+    "n_nonzero": ("non-zero", lambda count: number(count, 3)),
+    "support_f1": ("F1", "{:.2f}".format),
+    "coef_sd": ("coef sd", lambda spread: number(spread, 2)),
+    "fit_seconds": ("time", duration),
+}
+_EXPORTED_MEANS = (
+    *("train_mse", "train_log_loss", "cv_r2", "cv_accuracy", "cv_auc", "lambda", "l1_ratio"),
+    *("n_nonzero", "sparsity", "dof", "coef_sd", "support_precision", "support_recall"),
+    *("support_f1", "coef_error", "relative_risk", "duality_gap", "fit_seconds"),
+)
+EXPORTED = (
+    *("dataset", "method", "penalty", "solver", "rank", "standing", "converged", "seeds"),
+    *("cv_mse", "cv_mse_se", "cv_log_loss", "cv_log_loss_se"),
+    *("difference", "difference_low", "difference_high", "p_value", *_EXPORTED_MEANS, "run_id"),
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    entry: Entry
+    standing: str
+    name: str
+    cells: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: tuple[str, ...]  # the name's, then the cells'
+    rows: tuple[Row, ...]
+
+
+def tables(board: Leaderboard) -> list[Table]:
+    """The ranking, if there is one, and then a table for each curve."""
+    found = [_curve_table(board, curve) for curve in board.curves]
+    if entries := [*board.ranked, *board.unranked]:
+        found.insert(0, _table(board, "method", [(entry.label, entry) for entry in entries]))
+    return found
+
+
+def _curve_table(board: Leaderboard, curve: Curve) -> Table:
+    values = list(curve.points)
+    shown = {*values[:: math.ceil(len(values) / MOST_CURVE_ROWS)], values[-1], curve.lowest}
+    key = curve.key.removeprefix("penalty.").replace("lambda", "λ")
+    named = [(f"{key}={number(value, 3)}", curve.points[value]) for value in sorted(shown)]
+    return _table(board, curve.label, named)
+
+
+def _table(board: Leaderboard, heading: str, named: Sequence[tuple[str, Entry]]) -> Table:
+    """A column in which no row has anything is left out."""
+    entries = [entry for _, entry in named]
+    columns = {
+        board.loss_name: [_error(entry) for entry in entries],
+        "vs best": [_difference(board, entry) for entry in entries],
+    }
+    for metric, (name, written) in _MEANS.items():
+        means = [entry.mean(metric) for entry in entries]
+        columns[name] = ["" if math.isnan(mean) else written(mean) for mean in means]
+    columns = {name: cells for name, cells in columns.items() if any(cells)}
+    rows = [
+        Row(entry, standing(board, entry), name, tuple(cells))
+        for (name, entry), *cells in zip(named, *columns.values(), strict=True)
+    ]
+    return Table((heading, *columns), tuple(rows))
+
+
+def _error(entry: Entry) -> str:
+    return with_error(entry.error, entry.standard_error)
+
+
+def _difference(board: Leaderboard, entry: Entry) -> str:
+    difference = entry.difference
+    if difference is None:
+        return ""
+    if max(-difference.low, difference.high) <= NEGLIGIBLE * board.ranked[0].error:
+        return "same"
+    mean, low, high = (number(v, 2) for v in (difference.mean, difference.low, difference.high))
+    return f"{'+' * (difference.mean > 0)}{mean} [{low}, {high}]"
+
+
+def records(boards: Sequence[Leaderboard]) -> list[list[object]]:
+    """A row of `EXPORTED` for each method on each dataset. Metrics are means over the seeds."""
+    return [
+        _record(board, entry, place)
+        for board in boards
+        for place, entry in enumerate(board.entries, 1)
+    ]
+
+
+def _record(board: Leaderboard, entry: Entry, place: int) -> list[object]:
+    first = entry.runs[0]
+    known: dict[str, object] = {
+        "dataset": board.title,
+        "method": entry.label,
+        "penalty": first.params["penalty"],
+        "solver": first.params["solver"],
+        "rank": place if place <= len(board.ranked) else math.nan,
+        "standing": standing(board, entry),
+        "converged": entry.converged,
+        "seeds": len(entry.runs),
+        f"cv_{entry.loss}": entry.error,
+        f"cv_{entry.loss}_se": entry.standard_error,
+        "run_id": first.run_id,
+        **{metric: entry.mean(metric) for metric in _EXPORTED_MEANS},
+    }
+    if difference := entry.difference:
+        known["difference"], known["p_value"] = difference.mean, difference.p_value
+        known["difference_low"], known["difference_high"] = difference.low, difference.high
+    return [known.get(column, math.nan) for column in EXPORTED]
+
+
+def leaderboard_csv(boards: Sequence[Leaderboard]) -> str:
+    return csv_text(EXPORTED, records(boards))

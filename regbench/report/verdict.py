@@ -1,0 +1,123 @@
+"""A leaderboard in words."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from regbench.evaluation.comparison import LEVEL
+from regbench.report.leaderboard import Curve, Entry, Leaderboard
+from regbench.report.text import counted, listed, number
+
+_DATASETS_IN_A_SENTENCE = 3
+
+
+def verdict(board: Leaderboard) -> str:
+    if not board.ranked:
+        return "Nothing is ranked: " + (
+            "these runs form a curve." if board.curves else "no method has a finite score."
+        )
+    best, *rivals = board.ranked
+    if not best.converged:
+        return "There is no verdict: no ranked method converged."
+    rivals = [entry for entry in rivals if entry.converged]
+    if not rivals:
+        return f"Only {best.label} {'converged' if board.ranked[1:] else 'is ranked'}."
+    if len(board.tied) > 1:
+        tied = listed([entry.label for entry in board.tied])
+        return f"There is no clear difference between {tied}; {_tie_break(board)}."
+    runner_up, difference = rivals[0], rivals[0].difference
+    assert difference is not None
+    return (
+        f"{best.label} wins: its {board.loss_name} is "
+        f"{number(100 * difference.mean / runner_up.error, 2)}% below that of {runner_up.label}, "
+        f"the runner-up ({p_value(difference.p_value)})."
+    )
+
+
+def _tie_break(board: Leaderboard) -> str:
+    tied = board.tied
+    fewest = min(entry.mean("n_nonzero") for entry in tied)
+    sparsest = [entry for entry in tied if entry.mean("n_nonzero") == fewest]
+    fastest = min(sparsest, key=lambda entry: entry.mean("fit_seconds"))
+    if len(sparsest) == len(tied):
+        return f"they are equally sparse, and {fastest.label} is the fastest"
+    return f"{fastest.label} is the sparsest of them, with {number(fewest, 3)} non-zero"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+
+
+def headline(boards: Sequence[Leaderboard]) -> str:
+    """One sentence for all datasets. It counts winners, and never sets errors side by side."""
+    if len(boards) == 1:
+        return verdict(boards[0])
+    if len(boards) <= _DATASETS_IN_A_SENTENCE:
+        return "On " + "; on ".join(f"{board.title}, {_outcome(board)}" for board in boards) + "."
+    outcomes = Counter(_outcome(board, brief=True) for board in boards).most_common()
+    tally = listed([f"{outcome} on {count}" for outcome, count in outcomes], most=len(outcomes))
+    return f"Of {len(boards)} datasets, {tally}."
+
+
+def _outcome(board: Leaderboard, brief: bool = False) -> str:
+    if sum(entry.converged for entry in board.ranked) < 2:
+        return "there is nothing to rank"
+    if len(board.tied) == 1:
+        return f"{board.tied[0].label} wins"
+    if brief:
+        return "there is no clear difference at the top"
+    return f"there is no clear difference between {listed([e.label for e in board.tied], most=4)}"
+
+
+def standing(board: Leaderboard, entry: Entry) -> str:
+    """An entry's place in a word or two."""
+    if not entry.converged:
+        return "not converged"
+    if any(entry is ranked for ranked in board.ranked):
+        tied = any(entry is other for other in board.tied)
+        return "best" if entry is board.ranked[0] else "tied" if tied else "worse"
+    if any(entry is curve.points[curve.lowest] for curve in board.curves):
+        return "optimistic"
+    return "not ranked"
+
+
+def basis(board: Leaderboard) -> str:
+    """What the evidence is: how many draws, or which folds."""
+    entry = board.best or board.entries[0]
+    params, seeds = entry.runs[0].params, len(entry.runs)
+    folds = f"{params['cv.folds']}-fold" if params["cv"] == "kfold" else params["cv"]
+    if params.get("cv.repeats", "1") != "1":
+        folds += f" × {params['cv.repeats']}"
+    if entry.independent:
+        return f"{seeds:,} independent draws, {folds} CV"
+    return f"one table, {folds} CV, {counted(seeds, 'seed')}"
+
+
+def remarks(board: Leaderboard) -> list[str]:
+    """What a reader must know before trusting the table."""
+    found = []
+    if failed := [entry.label for entry in board.entries if not entry.converged]:
+        found.append(
+            f"Not converged, so unable to win: {listed(failed)}. "
+            "Raise solver.epochs, lower solver.lr, or use solver=auto."
+        )
+    if apart := [entry.label for entry in board.unranked if entry.converged]:
+        found.append(f"Not ranked, for lack of seeds that the others ran on: {listed(apart)}.")
+    if board.runs_left_out:
+        found.append(
+            f"Left out: {counted(board.runs_left_out, 'run')} on seeds that other methods lack."
+        )
+    return found + list(dict.fromkeys(map(_optimism, board.curves)))
+
+
+def _optimism(curve: Curve) -> str:
+    advice = "lambda" if curve.key.startswith("penalty.lambda") else curve.key
+    return (
+        f"The lowest point along {curve.key} is optimistic, and is not ranked: it was picked on "
+        f"the rows that score it. For an honest score, tune over a list: {advice}=[…]."
+    )
+
+
+KEY = (
+    f"Error ± standard error. Differences from the best are paired, with {1 - LEVEL:.0%} intervals "
+    "(Holm-corrected). F1: recovery of the true features. Coef sd: spread between folds."
+)

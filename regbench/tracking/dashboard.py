@@ -1,0 +1,129 @@
+"""A ready view of the runs in MLflow's UI.
+
+Saved views are experiment tags. Their JSON is internal to the UI, so a browser test guards it.
+"""
+
+import json
+from typing import Any
+
+from mlflow import MlflowClient
+from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
+
+from regbench.tracking import names
+
+# Regression and classes are scored by different losses, so each has its view.
+VIEWS = {"regression": "mse", "classification": "log_loss"}
+_RUNS_IN_A_CHART = 100  # as many as the UI loads
+
+Json = dict[str, Any]
+
+
+def dashboard_link(base_url: str, experiment_id: str, view: str = "regression") -> str:
+    return (
+        f"{base_url.rstrip('/')}/#/experiments/{experiment_id}/runs?viewStateShareKey=regbench-{view}"
+        "&compareRunsMode=CHART&workflowType=machine_learning"
+    )
+
+
+def install_dashboard(client: MlflowClient, experiment_id: str) -> None:
+    """Set the views, and link to them from the description unless the user has written one."""
+    experiment = client.get_experiment(experiment_id)
+    links = [f"[{view}]({dashboard_link('', experiment_id, view)})" for view in VIEWS]
+    description = f"Open the regbench dashboard for {' or '.join(links)}."
+    tags = {MLFLOW_RUN_NOTE: experiment.tags.get(MLFLOW_RUN_NOTE, description)}
+    for view, loss in VIEWS.items():
+        saved = {
+            "name": f"regbench {view}",
+            "createdAt": experiment.creation_time,
+            "updatedAt": experiment.creation_time,
+            "state": _compact(_state(loss)),
+        }
+        tags[f"mlflow.sharedViewState.regbench-{view}"] = _compact(saved)
+    for key, value in tags.items():
+        if experiment.tags.get(key) != value:
+            client.set_experiment_tag(experiment_id, key, value)
+
+
+def latest_view(client: MlflowClient, experiment_id: str) -> str:
+    """The view that suits the newest fit."""
+    runs = client.search_runs([experiment_id], _FINISHED_FITS, max_results=1)
+    return "classification" if runs and "cv_log_loss" in runs[0].data.metrics else "regression"
+
+
+_FINISHED_FITS = f"tags.`{names.KIND}` = 'fit' AND attributes.status = 'FINISHED'"
+
+
+def _compact(value: Json) -> str:
+    return json.dumps(value, separators=(",", ":"))  # a tag holds 5,000 characters
+
+
+def _state(loss: str) -> Json:
+    error = f"cv_{loss}"
+    sections = {
+        "Along λ": [
+            _line("CV error against λ", "path/cv_loss"),
+            _line("Non-zeros against λ", "path/n_nonzero"),
+        ],
+        "Methods": [
+            _scatter("Error against sparsity", "sparsity", error),
+            _scatter("Error against the chosen λ", "lambda", error),
+        ],
+        "Solvers": [
+            {"type": "LINE", "displayName": "Objective by epoch", **_lines("history/objective")},
+            _scatter("Gap against time", "fit_seconds", "duality_gap"),
+        ],
+    }
+    metrics = (error, f"{error}_se", f"train_{loss}", "lambda", "n_nonzero", "support_f1")
+    shown = {"deleted": False, "isGenerated": False}
+    return {
+        "searchFilter": _FINISHED_FITS,
+        "orderByKey": f"metrics.`{error}`",
+        "orderByAsc": True,
+        "selectedColumns": [
+            *(f"params.`{name}`" for name in ("dataset", "penalty", "solver", "seed")),
+            *(f"metrics.`{name}`" for name in (*metrics, "duality_gap", "fit_seconds")),
+            f"tags.`{names.CONVERGED}`",
+        ],
+        "runsHiddenMode": "SHOW_ALL",
+        "isAccordionReordered": True,
+        "compareRunSections": [
+            {"uuid": f"s{place}", "name": name, "display": True, "isReordered": True, **shown}
+            for place, name in enumerate(sections)
+        ],
+        "compareRunCharts": [
+            {
+                "uuid": f"s{place}c{order}",
+                "metricSectionId": f"s{place}",
+                "runsCountToCompare": _RUNS_IN_A_CHART,
+                **shown,
+                **chart,
+            }
+            for place, charts in enumerate(sections.values())
+            for order, chart in enumerate(charts)
+        ],
+    }
+
+
+def _lines(metric: str) -> Json:
+    return {
+        "metricKey": metric,
+        "selectedMetricKeys": [metric],
+        "xAxisKey": "step",
+        "useGlobalXaxisKey": False,
+        "xAxisScaleType": "log",
+        "scaleType": "linear",
+        "lineSmoothness": 0,
+        "yAxisKey": "metric",
+        "yAxisExpressions": [],
+        "range": {},
+    }
+
+
+def _line(title: str, metric: str) -> Json:
+    along_lambda = {"xAxisKey": "metric", "selectedXAxisMetricKey": "path/lambda"}
+    return {"type": "LINE", "displayName": title, **_lines(metric), **along_lambda}
+
+
+def _scatter(title: str, x: str, y: str) -> Json:
+    axes = {"xaxis": {"key": x, "type": "METRIC"}, "yaxis": {"key": y, "type": "METRIC"}}
+    return {"type": "SCATTER", "displayName": title, **axes}

@@ -1,0 +1,115 @@
+"""The one run that sums up a sweep."""
+
+import hashlib
+import json
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from mlflow.entities import Run
+from mlflow.utils.file_utils import local_file_uri_to_path
+from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
+from mlflow.utils.uri import is_local_uri
+
+from regbench.errors import InputError
+from regbench.report.finding import Finding
+from regbench.report.leaderboard import Leaderboard
+from regbench.report.page import comparison_page
+from regbench.report.tables import leaderboard_csv
+from regbench.report.text import counted, listed, printable
+from regbench.report.verdict import headline
+from regbench.tracking import names
+from regbench.tracking.address import without_credentials
+from regbench.tracking.history import in_sweep
+from regbench.tracking.record import RunRecord
+from regbench.tracking.store import Store
+
+SUMMARIES = f"tags.`{names.KIND}` = 'summary'"
+SWEEP_FILE = "sweep.json"
+FIGURE_FILE = "study.png"
+
+
+@dataclass(frozen=True)
+class Summary:
+    sweep: str
+    members: Collection[str] = ()  # run ids, those resumed from earlier sweeps included
+    finding: Finding | None = None
+
+
+def write_summary(store: Store, summary: Summary, boards: Sequence[Leaderboard]) -> Run:
+    """A sweep that finds all its jobs done gets the summary that it had."""
+    finding = summary.finding
+    content = json.dumps(
+        {
+            "runs": sorted(summary.members),
+            "finding": finding and {"title": finding.title, "sentences": finding.sentences},
+        },
+        indent=1,
+    ).encode()
+    fingerprint = hashlib.sha256(content + (finding.figure if finding else b"")).hexdigest()
+    if earlier := _newest(store, f"{SUMMARIES} AND tags.`{names.FINGERPRINT}` = '{fingerprint}'"):
+        return earlier
+    files = {
+        SWEEP_FILE: content,
+        "leaderboard.csv": leaderboard_csv(boards).encode(),
+        "leaderboard.html": comparison_page(
+            boards, f"sweep {summary.sweep}", None, finding
+        ).encode(),
+    }
+    if finding:
+        files[FIGURE_FILE] = finding.figure
+    subject = finding.title if finding else listed([board.title for board in boards], most=3)
+    sentences = [*(finding.sentences if finding else [headline(boards)])]
+    sentences.append(
+        f"The leaderboards of its {counted(len(summary.members), 'run')} are artifacts."
+    )
+    tags = {
+        names.KIND: "summary",
+        names.SWEEP: summary.sweep,
+        names.FINGERPRINT: fingerprint,
+        MLFLOW_RUN_NOTE: "\n\n".join(map(_not_markdown, sentences)),
+    }
+    record = RunRecord(name=f"summary: {subject}", tags=tags, artifacts=files)
+    return store.client.get_run(store.write_run(record))
+
+
+def _not_markdown(text: str) -> str:
+    """Character references, since MLflow's Markdown does not honour a backslash before `<`."""
+    return re.sub(
+        r"[\\`*_\[\]<>&#|~:@/]|(?<=www)\.", lambda sign: f"&#{ord(sign[0])};", printable(text)
+    )
+
+
+def figure_location(run: Run) -> str:
+    uri = f"{run.info.artifact_uri}/{FIGURE_FILE}"
+    if is_local_uri(uri, is_tracking_or_registry_uri=False):
+        return local_file_uri_to_path(uri)
+    return without_credentials(uri)
+
+
+def read_summary(store: Store, sweep: str) -> Summary:
+    """`sweep` is an id, or `last`. One that was interrupted has no summary run, only its fits."""
+    if sweep == "last":
+        latest = _newest(store, f"tags.`{names.SWEEP}` != ''")
+        if latest is None:
+            raise InputError(
+                f"The experiment {store.experiment_name!r} has no sweep. Run one, as in "
+                "`regbench -m penalty=ridge,lasso`, or leave out sweep=last."
+            )
+        sweep = latest.data.tags[names.SWEEP]
+    run = _newest(store, f"{SUMMARIES} AND {in_sweep(sweep)}")
+    if run is None:
+        return Summary(sweep)
+    content = json.loads(store.read_artifact(run, SWEEP_FILE))
+    finding = content["finding"] and Finding(
+        content["finding"]["title"],
+        tuple(content["finding"]["sentences"]),
+        store.read_artifact(run, FIGURE_FILE),
+    )
+    return Summary(sweep, content["runs"], finding)
+
+
+def _newest(store: Store, filter_string: str) -> Run | None:
+    query = f"attributes.status = 'FINISHED' AND {filter_string}"
+    runs = store.client.search_runs([store.experiment_id], query, max_results=1)
+    return runs[0] if runs else None

@@ -1,0 +1,214 @@
+"""Leaderboards, their verdicts and their renderings, on runs with chosen losses."""
+
+import csv
+import io
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from regbench.report.leaderboard import leaderboards
+from regbench.report.page import comparison_page
+from regbench.report.runs import FinishedRun
+from regbench.report.sweep_summary import print_leaderboards
+from regbench.report.tables import leaderboard_csv
+from regbench.report.verdict import headline, remarks, verdict
+from regbench.result import FoldScore
+
+DEFAULTS = {"dataset": "sparse", "cv": "kfold", "cv.folds": "5", "solver": "auto", "lambda": "auto"}
+
+
+def run(penalty, losses, seed=0, nonzero=10, converged=True, digest=None, params=None):
+    losses = np.broadcast_to(losses, 5)
+    folds = [FoldScore(0, fold, 80, 20, 20, loss, 0.1, 1) for fold, loss in enumerate(losses)]
+    metrics = {"cv_mse": losses.mean(), "cv_mse_se": stats.sem(losses)}
+    return FinishedRun(
+        run_id=f"{penalty}-{seed}",
+        params={**DEFAULTS, "penalty": penalty, "seed": str(seed), **(params or {})},
+        metrics={key: value for key, value in metrics.items() if np.isfinite(value)}
+        | {"n_nonzero": nonzero, "fit_seconds": 0.01},
+        converged=converged,
+        digest=digest,
+        folds=lambda: folds,
+        path=None,
+        history=None,
+    )
+
+
+def draws(penalty, error, seeds=range(10), **options):
+    """Draws differ far more than methods do, so only a paired test can tell methods apart."""
+    noise = np.random.default_rng(list(penalty.encode())).normal(0, 0.05, 10)
+    noise -= noise.mean()
+    return [run(penalty, error + seed + noise[seed], seed, **options) for seed in seeds]
+
+
+def board_of(*groups):
+    (board,) = leaderboards([one for group in groups for one in group])
+    return board
+
+
+def labels(entries):
+    return [entry.label for entry in entries]
+
+
+def test_pairing_finds_a_winner_within_the_standard_errors():
+    board = board_of(draws("ridge", 10.5), draws("lasso", 10))
+    assert labels(board.ranked) == ["lasso", "ridge"]
+    assert board.ranked[0].standard_error == pytest.approx(stats.sem(range(10)), rel=0.05)
+    assert board.ranked[1].difference.mean == pytest.approx(0.5, abs=0.05)
+    assert verdict(board).startswith("lasso wins")
+
+
+def test_a_tie_names_the_sparsest_of_the_tied():
+    board = board_of(
+        draws("ridge", 10, nonzero=50),
+        draws("elastic-net", 10.01, nonzero=20),
+        draws("lasso", 12, nonzero=3),
+    )
+    assert set(labels(board.tied)) == {"ridge", "elastic-net"}
+    assert "no clear difference" in verdict(board)
+    assert "elastic-net is the sparsest" in verdict(board)
+
+
+@pytest.mark.parametrize(
+    ("other", "title"),
+    [
+        ({"params": {"dataset": "multicollinear"}}, "multicollinear"),
+        ({"params": {"dataset.snr": "0.5"}}, "sparse snr=0.5"),
+        ({"params": {"cv.folds": "10"}}, "sparse cv.folds=10"),
+        ({"digest": "0123456789"}, "sparse (content 01234567)"),
+    ],
+)
+def test_other_data_or_folds_get_a_leaderboard_of_their_own(other, title):
+    boards = leaderboards([run("lasso", 1), run("ridge", 2, **other)])
+    assert {board.title: labels(board.ranked) for board in boards}[title] == ["ridge"]
+    assert "nothing to rank" in headline(boards)
+
+
+def test_methods_are_named_by_what_tells_them_apart():
+    gd = {"solver": "gd", "solver.epochs": "1000"}
+    board = board_of(
+        [run("lasso", 1, params={"cv.rule": "1se"}), run("ridge", 2, params={"cv.rule": "min"})],
+        [run("none", 3, params=gd), run("none", 4, params={**gd, "solver.lr": "0.1"})],
+    )
+    assert labels(board.ranked) == [
+        "lasso cv.rule=1se solver=auto",
+        "ridge cv.rule=min solver=auto",
+        "none solver=gd",
+        "none solver=gd lr=0.1",
+    ]
+
+
+def test_reshuffles_of_one_table_are_not_taken_for_new_data():
+    # On this table the lasso is a little better under every shuffle, but folds vary far more.
+    rng, spread = np.random.default_rng(0), np.array([-2, -1, 0, 1, 2])
+
+    def board(digest):
+        return board_of(
+            [run("lasso", 10 + rng.permutation(spread), seed, digest=digest) for seed in range(20)],
+            [
+                run("ridge", 10.2 + rng.permutation(spread), seed, digest=digest)
+                for seed in range(20)
+            ],
+        )
+
+    assert "no clear difference" in verdict(board("table"))
+    assert board("table").ranked[0].standard_error == pytest.approx(stats.sem(spread))
+    assert "lasso wins" in verdict(board(None))
+
+
+def test_seeds_add_nothing_where_they_do_not_change_the_folds():
+    def p_value(seeds):
+        fixed = {"digest": "table", "params": {"cv": "predefined"}}
+        board = board_of(
+            [run("lasso", [1, 2, 3, 4, 5], seed, **fixed) for seed in seeds],
+            [run("ridge", [2, 2, 4, 4, 7], seed, **fixed) for seed in seeds],
+        )
+        return board.ranked[1].difference.p_value
+
+    assert p_value(range(8)) == pytest.approx(p_value([0]))
+
+
+def test_the_newer_run_of_a_job_counts():
+    assert board_of([run("lasso", 2), run("lasso", 9)]).ranked[0].error == 2
+
+
+def test_one_missing_job_costs_every_method_that_seed():
+    board = board_of(draws("lasso", 10), draws("none", 12), draws("ridge", 10.5, seeds=range(9)))
+    assert labels(board.ranked) == ["lasso", "ridge", "none"]
+    assert {entry.seeds for entry in board.ranked} == {frozenset(range(9))}
+    assert "Left out: 2 runs" in remarks(board)[0]
+
+
+def test_a_stray_run_on_an_easy_draw_is_not_ranked():
+    board = board_of(draws("lasso", 10), draws("ridge", 11), draws("none", 12, seeds=[0]))
+    assert (labels(board.ranked), labels(board.unranked)) == (["lasso", "ridge"], ["none"])
+    assert len(board.ranked[0].runs) == 10
+
+
+@pytest.mark.parametrize("error", [5, 1e300, np.inf])
+def test_an_unconverged_fit_never_wins_and_is_marked_everywhere(error, capsys):
+    board = board_of(draws("lasso", 10), draws("ridge", 11), draws("none", error, converged=False))
+    assert board.best.label == "lasso"
+    print_leaderboards([board])
+    assert "! none" in capsys.readouterr().out
+    assert 'class="badge">not converged' in comparison_page([board], "a test")
+    *_, last = csv.DictReader(io.StringIO(leaderboard_csv([board])))
+    assert (last["method"], last["converged"]) == ("none", "False")
+
+
+@pytest.mark.parametrize("key", ["lambda", "penalty.l1_ratio", "penalty.lambda1"])
+def test_a_swept_key_is_a_curve_whose_minimum_is_not_ranked(key, capsys):
+    errors = {"0.1": 9, "0.05": 9.5, "1": 12}
+    swept = [run("elastic-net", error, params={key: value}) for value, error in errors.items()]
+    board = board_of(swept, [run("lasso", 10)])
+    (curve,) = board.curves
+    assert (curve.label, list(curve.points), curve.lowest) == ("elastic-net", [0.05, 0.1, 1], 0.1)
+    assert labels(board.ranked) == [board.best.label] == ["lasso"]
+    print_leaderboards([board])
+    printed = capsys.readouterr().out
+    assert "optimistic" in printed
+    assert "=[…]" in printed
+
+
+def test_one_lambda_given_beforehand_is_ranked():
+    runs = [run("ridge", 1, params={"lambda": "0.1", "solver": name}) for name in ("svd", "gd")]
+    assert labels(board_of(runs).ranked) == ["ridge λ=0.1 solver=gd", "ridge λ=0.1 solver=svd"]
+    assert "equally sparse" in verdict(board_of(runs))
+
+
+def test_the_headline_counts_wins_over_many_datasets():
+    runs = [
+        one
+        for snr, ridge in enumerate([9, 11, 11, 11])
+        for penalty, error in [("lasso", 10), ("ridge", ridge)]
+        for one in draws(penalty, error, params={"dataset.snr": str(snr)})
+    ]
+    assert headline(leaderboards(runs)) == "Of 4 datasets, lasso wins on 3 and ridge wins on 1."
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = set(), ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_users_text_stays_text(capsys):
+    name = '=1+1 <script>x</script> [bold]:smile:[/x] {{ 7*7 }} "\x1b[2J'
+    shown = name.replace("\x1b", "\\x1b")
+    params = {"dataset": name, "penalty.factors": name}
+    board = board_of([run("lasso", 1, params=params), run("lasso", 2, params={"dataset": name})])
+    print_leaderboards([board])
+    assert capsys.readouterr().out.count(shown) >= 2
+    page = Page(comparison_page([board], name))
+    assert "script" not in page.tags
+    assert f"lasso factors={shown}" in page.text
+    assert next(csv.DictReader(io.StringIO(leaderboard_csv([board]))))["dataset"] == f"'{name}"
