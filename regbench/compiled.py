@@ -1,0 +1,53 @@
+"""How inner loops are compiled: cached on disk, and free of the GIL so that folds share cores."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+from regbench.arrays import Floats
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
+_OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+_kernels: list[Any] = []
+
+
+def kernel(function: Function) -> Function:
+    """Compile a loop that Python calls."""
+    _kernels.append(numba.njit(function, cache=True, nogil=True, **_OPTIONS))
+    return cast(Function, _kernels[-1])
+
+
+def routine(function: Function) -> Function:
+    """Compile a part of a kernel. It is cached with its callers."""
+    options = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(function, **options))
+
+
+def all_cached() -> bool:
+    """Whether every kernel imported so far has a cache that is newer than its source."""
+    return all(_is_cached(compiled) for compiled in _kernels)
+
+
+def _is_cached(compiled: Any) -> bool:
+    source = Path(compiled.py_func.__code__.co_filename)
+    indexes = Path(compiled.stats.cache_path).glob(f"{source.stem}.{compiled.__name__}-*.nbi")
+    return any(index.stat().st_mtime >= source.stat().st_mtime for index in indexes)
+
+
+@routine
+def dot(left: Floats, right: Floats) -> float:
+    total = 0.0
+    for i in range(len(left)):
+        total += left[i] * right[i]
+    return total
+
+
+@routine
+def add_multiple(target: Floats, multiple: float, source: Floats) -> None:
+    """target += multiple * source, without a temporary."""
+    for i in range(len(target)):
+        target[i] += multiple * source[i]
