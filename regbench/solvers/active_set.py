@@ -1,0 +1,51 @@
+"""The exact workhorse: an active-set Newton method along the path."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from regbench.objective.path import Path
+from regbench.solvers.base import Solver, Task
+from regbench.solvers.parts.newton import newton_iterates
+from regbench.solvers.parts.quadratic import minimise
+from regbench.solvers.parts.screening import follow_path
+from regbench.solvers.parts.shared_hessian import SharedHessian
+
+_FEW_FEATURES = 600  # screening these would cost more than it saves
+
+
+@dataclass(frozen=True)
+class ActiveSet(Solver):
+    name = "active-set"
+    is_exact = True
+
+    def solve(self, task: Task) -> Path:
+        if not task.problem.loss.is_quadratic:
+            return follow_path(task, _proximal_newton, width=8)
+        if task.problem.n_features <= _FEW_FEATURES:
+            return _least_squares(task)
+        return follow_path(task, _least_squares, width=12)
+
+
+def _least_squares(task: Task) -> Path:
+    problem, penalty = task.problem, task.penalty
+    start = (task.start or problem.null)[:1].dense(problem.n_features)
+    coefs = minimise(
+        problem.gram,
+        -problem.at_null.gradients[0],
+        task.lambdas * penalty.l1,
+        task.ridges,
+        penalty.factors,
+        np.ascontiguousarray(start[:, 0]),
+        # A lasso step is exact at no extra cost. An elastic net's last digits take more solves.
+        max(1e-14, 1e-4 * min(task.tol, 1e-6)) if penalty.l2 else 1e-14,
+    )
+    return Path.of(coefs[:, np.newaxis])
+
+
+def _proximal_newton(task: Task) -> Path:
+    return deque(newton_iterates(task, SharedHessian(task), max_steps=300), maxlen=1)[0]
+
+
+SOLVER = ActiveSet

@@ -1,0 +1,3 @@
+from regbench.solvers.active_set import ActiveSet as CoordinateDescent
+
+SOLVER = CoordinateDescent

@@ -1,0 +1,1 @@
+"""Algorithms that several solvers share, and their compiled loops."""

@@ -1,0 +1,262 @@
+"""An active-set Newton method for  ½ βᵀHβ − cᵀβ + Σⱼ fⱼ (l1 |βⱼ| + l2/2 βⱼ²),  along a path.
+
+With the signs of the non-zero coefficients fixed, the problem is a linear system. The method steps
+towards its solution, drops any coefficient that reaches zero on the way, and admits those whose
+gradient exceeds their penalty. Correlation between columns does not slow it.
+"""
+
+import numpy as np
+
+from regbench.arrays import Floats, Indices
+from regbench.compiled import add_multiple, dot, kernel, routine
+from regbench.solvers.parts import factor
+
+# The factor is rebuilt once the ridge term has moved by this ratio from the one built into it.
+MAX_DRIFT = 1.4
+
+
+@kernel
+def minimise(
+    hessian: Floats,
+    linear: Floats,
+    l1_rates: Floats,
+    l2_rates: Floats,
+    factors: Floats,
+    starts: Floats,
+    precision: float,
+) -> Floats:
+    """One solution for each pair of rates.
+
+    `linear` has one row, or one for each fit. `starts` has a row for each of the first fits, and
+    the others start from the solution before them.
+    """
+    n_coefs = len(factors)
+    solutions = np.empty((len(l1_rates), n_coefs))
+    upper, members = np.empty((n_coefs, n_coefs + 1)), np.empty(n_coefs, np.intp)
+    coef, signs = np.zeros(n_coefs), np.zeros(n_coefs)  # members, and they alone, have a sign
+    gradient, outlook, earlier = np.zeros(n_coefs), np.zeros(n_coefs), np.zeros(n_coefs)
+    residual, ridges = np.empty(n_coefs), np.zeros(n_coefs)  # `ridges` are those in the factor
+    spreads = np.empty(n_coefs)
+    for j in range(n_coefs):
+        spreads[j] = np.sqrt(max(hessian[j, j], 0.0))
+    size, built_for = np.intp(0), -1.0
+
+    for fit in range(len(l1_rates)):
+        l1, l2, target = l1_rates[fit], l2_rates[fit], linear[min(fit, len(linear) - 1)]
+        is_stale = l2 > built_for * MAX_DRIFT or l2 * MAX_DRIFT < built_for
+        if is_stale:  # aim a little ahead, since the rates fall
+            built_for = max(l2 / np.sqrt(MAX_DRIFT), l2_rates[-1])
+            for j in range(n_coefs):
+                ridges[j] = built_for * factors[j]
+        if fit < len(starts):
+            size = _restart(
+                upper, members, size, hessian, ridges, coef, signs, starts[fit], is_stale
+            )
+            _set_gradient(gradient, hessian, target, coef, members[:size])
+        elif is_stale:
+            factor.rebuild(upper, members, size, hessian, ridges)
+
+        # Between its kinks the path is straight, so the last two fits foretell who enters now.
+        reach = 0.0
+        if fit > len(starts) and l1_rates[fit - 2] > l1_rates[fit - 1]:
+            reach = (l1_rates[fit - 1] - l1) / (l1_rates[fit - 2] - l1_rates[fit - 1])
+        for j in range(n_coefs):
+            outlook[j], earlier[j] = gradient[j] + reach * (gradient[j] - earlier[j]), gradient[j]
+
+        calm_rounds = 0
+        for turn in range(50 + 10 * n_coefs):
+            slack = precision * _magnitude(target, coef, spreads)
+            # With no forecast, an old gradient would admit too many: first move the members.
+            may_admit = turn > 0 or reach > 0 or fit < len(starts)
+            entering = _violators(
+                gradient if turn else outlook, l1, factors, signs, spreads, slack, size, may_admit
+            )
+            n_forced = np.intp(calm_rounds > 0)
+            grown = factor.append(upper, members, size, hessian, ridges, entering, n_forced)
+            for i in range(size, grown):
+                signs[members[i]] = -np.sign((gradient if turn else outlook)[members[i]])
+            worst = 0.0
+            for i in range(grown):
+                j = members[i]
+                residual[i] = -gradient[j] - factors[j] * (l1 * signs[j] + l2 * coef[j])
+                worst = max(worst, abs(residual[i]) / spreads[j])
+            if may_admit and not len(entering) and (worst <= slack or calm_rounds > 4):
+                break
+            is_calm = grown == size
+            accuracy = min(0.3 * slack / worst, 0.03) if is_calm else 1e-3
+            size = _descend(
+                upper, members, grown, coef, signs, residual, factors, l1, built_for - l2, accuracy
+            )
+            calm_rounds = calm_rounds + 1 if is_calm and size == grown else 0
+            _set_gradient(gradient, hessian, target, coef, members[:size])
+        for j in range(n_coefs):
+            solutions[fit, j] = coef[j]
+    return solutions
+
+
+@routine
+def _restart(
+    upper: Floats,
+    members: Indices,
+    size: int,
+    hessian: Floats,
+    ridges: Floats,
+    coef: Floats,
+    signs: Floats,
+    start: Floats,
+    is_stale: bool,
+) -> int:
+    """Jump to `start`, and bring the factor in line with its non-zero coefficients."""
+    if is_stale:
+        size = 0
+    for position in range(size - 1, -1, -1):
+        if start[members[position]] == 0:
+            factor.remove(upper, members, size, position)
+            size -= 1
+    grown = size
+    for j in range(len(start)):
+        coef[j] = start[j] if hessian[j, j] > 0 else 0.0
+        if coef[j] != 0 and (is_stale or signs[j] == 0):
+            members[grown] = j
+            grown += 1
+        signs[j] = np.sign(coef[j])
+    if grown > 2 * size:
+        factor.rebuild(upper, members, grown, hessian, ridges)
+        return grown
+    entering = members[size:grown].copy()
+    return factor.append(upper, members, size, hessian, ridges, entering, len(entering))
+
+
+@routine
+def _set_gradient(
+    gradient: Floats, hessian: Floats, target: Floats, coef: Floats, members: Indices
+) -> None:
+    for j in range(len(gradient)):
+        gradient[j] = -target[j]
+    n_single = len(members) % 4
+    for j in members[:n_single]:
+        add_multiple(gradient, coef[j], hessian[j])
+    for i in range(n_single, len(members), 4):  # four rows to each pass over the gradient
+        a, b, c, d = members[i], members[i + 1], members[i + 2], members[i + 3]
+        wa, wb, wc, wd = coef[a], coef[b], coef[c], coef[d]
+        for j in range(len(gradient)):
+            gradient[j] += (
+                wa * hessian[a, j] + wb * hessian[b, j] + wc * hessian[c, j] + wd * hessian[d, j]
+            )
+
+
+@routine
+def _magnitude(target: Floats, coef: Floats, spreads: Floats) -> float:
+    """The size of the terms in a gradient, for a column of unit spread."""
+    total = 0.0
+    for j in range(len(coef)):
+        total += abs(coef[j]) * spreads[j] + abs(target[j]) / (spreads[j] + 1e-300) / len(coef)
+    return total
+
+
+@routine
+def _violators(
+    gradient: Floats,
+    l1: float,
+    factors: Floats,
+    signs: Floats,
+    spreads: Floats,
+    slack: float,
+    size: int,
+    may_admit: bool,
+) -> Indices:
+    """The outsiders that most want to enter, worst first. All the unpenalised ones are taken."""
+    found, excess = np.empty(len(gradient), np.intp), np.empty(len(gradient))
+    count, allowed = 0, 4 + size // 8
+    for j in range(len(gradient) if may_admit else 0):
+        beyond = abs(gradient[j]) - l1 * factors[j]
+        if beyond > slack * spreads[j] and signs[j] == 0 and spreads[j] > 0:
+            found[count], excess[count] = j, beyond / spreads[j]
+            count += 1
+            allowed += l1 * factors[j] == 0
+    for i in range(min(count, allowed)):
+        for other in range(i + 1, count):
+            if excess[other] > excess[i]:
+                found[i], found[other] = found[other], found[i]
+                excess[i], excess[other] = excess[other], excess[i]
+    return found[: min(count, allowed)]
+
+
+@routine
+def _descend(
+    upper: Floats,
+    members: Indices,
+    size: int,
+    coef: Floats,
+    signs: Floats,
+    residual: Floats,
+    factors: Floats,
+    l1: float,
+    surplus: float,
+    accuracy: float,
+) -> int:
+    """Move to the members' optimum, dropping those that reach zero. Returns how many are left."""
+    while size:
+        step = _newton_step(upper, members, size, residual, factors, surplus, accuracy)
+        share, blocker = 1.0, -1
+        for i in range(size):
+            j = members[i]
+            if l1 * factors[j] > 0 and signs[j] * (coef[j] + share * step[i]) < 0:
+                share, blocker = -coef[j] / step[i], i
+        for i in range(size):
+            coef[members[i]] += share * step[i]
+            residual[i] *= 1 - share
+        if blocker < 0:
+            break
+        coef[members[blocker]] = 0.0
+        for i in range(size - 1, -1, -1):
+            j = members[i]
+            if l1 * factors[j] > 0 and signs[j] * coef[j] <= 0 and signs[j] * step[i] < 0:
+                coef[j] = signs[j] = 0.0
+                factor.remove(upper, members, size, i)
+                factor.shift_left(residual[i:size])
+                size -= 1
+    return size
+
+
+@routine
+def _newton_step(
+    upper: Floats,
+    members: Indices,
+    size: int,
+    residual: Floats,
+    factors: Floats,
+    surplus: float,
+    accuracy: float,
+) -> Floats:
+    """Solve (RᵀR − surplus × diag(factors)) step = residual.
+
+    With no surplus in the factor's ridge that is one solve. Otherwise the factor preconditions
+    conjugate gradients, which need no product with the Hessian: RᵀR × direction is carried along.
+    """
+    direction = residual[:size].copy()
+    factor.solve_in_place(upper, size, direction)
+    if surplus == 0:
+        return direction
+    step, rest, image = np.zeros(size), residual[:size].copy(), residual[:size].copy()
+    product, solved = np.empty(size), np.empty(size)
+    progress, goal = dot(rest, direction), accuracy**2 * dot(rest, rest)
+    for _ in range(30):
+        if progress <= 0:
+            break
+        for i in range(size):
+            product[i] = image[i] - surplus * factors[members[i]] * direction[i]
+        length = progress / dot(direction, product)
+        for i in range(size):
+            step[i] += length * direction[i]
+            rest[i] -= length * product[i]
+            solved[i] = rest[i]
+        if dot(rest, rest) <= goal:
+            break
+        factor.solve_in_place(upper, size, solved)
+        ratio = dot(rest, solved) / progress
+        progress *= ratio
+        for i in range(size):
+            direction[i] = solved[i] + ratio * direction[i]
+            image[i] = rest[i] + ratio * image[i]
+    return step

@@ -1,0 +1,103 @@
+"""Follow a path in blocks of λ, each solved on the few features that can matter to it.
+
+One matrix product then checks a whole block against all the features, at a fraction of the cost
+of checking each λ alone.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from regbench.arrays import Floats, Indices
+from regbench.objective.grid import log_grid
+from regbench.objective.path import Path
+from regbench.solvers.base import Task
+
+_NEAR = 0.85  # a feature is a candidate if it seems set to enter at this share of λ
+_FEWEST_CANDIDATES = 100
+_LONGEST_STRIDE = 0.7  # between one λ and the next, so that warm starts stay warm
+
+
+def follow_path(task: Task, solve_block: Callable[[Task], Path], width: int) -> Path:
+    """`solve_block` takes up to `width` values of λ, and returns every feature's coefficients."""
+    problem, everything = task.problem, np.arange(task.problem.n_features)
+    last = task.start or problem.null
+    at_start = problem.evaluate(last[-1:]) if task.start else problem.at_null
+    entries = task.penalty.entry_lambdas(at_start.gradients)
+    lambdas = _with_stepping_stones(task, entries[0])
+    blocks: list[Path] = []
+    working = everything[:0]
+    for first in range(0, len(lambdas), width):
+        wanted, behind = lambdas[first : first + width], lambdas[max(first - 2, 0) : first]
+        if len(working) < len(everything):
+            expected = _extrapolated_entries(entries, behind, wanted[-1])
+            working = _enlarged(last[-1:].trimmed().support, expected, _NEAR * wanted[-1])
+        block = task.at(wanted, _extrapolated(last, behind, wanted))
+        solved = []
+        while True:
+            last = solve_block(block.on(working)).within(working)
+            if len(working) == len(everything):
+                break
+            last = last.trimmed()
+            entries = task.penalty.entry_lambdas(problem.evaluate(last).gradients)
+            urges = entries / np.maximum(block.lambdas, 1e-300)[:, np.newaxis]
+            urges[:, working] = 0
+            failed = np.flatnonzero(urges.max(axis=1) > 1 + 1e-12)
+            if not len(failed):
+                break
+            # Redo the fits from the first that left a feature out, but keep two to go on from.
+            sound = min(failed[0], max(len(last) - 2, 0))
+            solved.append(last[:sound])
+            working = _enlarged(working, urges.max(axis=0), (1 + _NEAR) / 2)
+            block = task.at(block.lambdas[sound:], last[sound:])
+        blocks += [*solved, last]
+    path = Path.joined(blocks)
+    return path if len(lambdas) == len(task.lambdas) else path[np.isin(lambdas, task.lambdas)]
+
+
+def _with_stepping_stones(task: Task, entries: Floats) -> Floats:
+    """The task's λ, with more between any that lie far apart or far below the start."""
+    top = entries.max(initial=0, where=np.isfinite(entries))
+    if task.is_smooth or top == 0:
+        return task.lambdas
+    ends = np.append(top, task.lambdas.clip(top * 1e-8, top))
+    strides = np.ceil(np.log(ends[1:] / ends[:-1]) / np.log(_LONGEST_STRIDE)).astype(int)
+    stones = [
+        log_grid(ends[i], ends[i + 1], strides[i] + 1)[1:-1] for i in np.flatnonzero(strides > 1)
+    ]
+    return np.sort(np.concatenate([task.lambdas, *stones]))[::-1].copy()
+
+
+def _enlarged(features: Indices, scores: Floats, bar: float) -> Indices:
+    """These features, the unpenalised ones, and at most as many again that score above the bar."""
+    chosen = np.isinf(scores)
+    chosen[features] = True
+    candidates = np.flatnonzero((scores > bar) & ~chosen)
+    room = max(len(features), _FEWEST_CANDIDATES)
+    if len(candidates) > room:
+        candidates = candidates[np.argpartition(-scores[candidates], room)[:room]]
+    chosen[candidates] = True
+    # Leaving out a few saves less than checking them costs.
+    return np.flatnonzero(chosen | (chosen.mean() > 0.75))
+
+
+def _reach(behind: Floats, ahead: Floats | float) -> Floats | float:
+    """How many of the last strides lie between the last λ and those ahead."""
+    return (behind[1] - ahead) / (behind[0] - behind[1])
+
+
+def _extrapolated_entries(entries: Floats, behind: Floats, lam: float) -> Floats:
+    if len(behind) < 2:
+        return entries[-1]
+    with np.errstate(invalid="ignore"):  # an unpenalised feature's entry is infinite
+        expected = entries[-1] + _reach(behind, lam) * (entries[-1] - entries[-2])
+    return np.fmax(np.abs(expected), entries[-1] * lam / behind[1])
+
+
+def _extrapolated(last: Path, behind: Floats, wanted: Floats) -> Path:
+    """Guesses along the line through the last two fits. No coefficient crosses zero."""
+    if len(behind) < 2:
+        return last[-1:].trimmed()
+    guesses = last[-1:].towards(last[-2:-1], -_reach(behind, wanted))
+    guesses.coefs[guesses.coefs * last.coefs[-1] <= 0] = 0
+    return guesses.trimmed()

@@ -1,0 +1,84 @@
+"""Stochastic gradient descent, by scikit-learn's SGDRegressor and SGDClassifier."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from regbench.objective.path import Path
+from regbench.solvers.base import Needs, Task
+from regbench.solvers.parts.conversions import fit_arguments, fitted
+from regbench.solvers.parts.descent import Descent
+
+
+@dataclass(frozen=True)
+class StochasticDescent(Descent):
+    name = "sgd"
+    epochs: int = 100
+
+    remedy = (
+        "It ran out of epochs, and its noise fades slowly: raise solver.epochs or solver.tol, "
+        "or use solver=auto."
+    )
+
+    def refusal(self, needs: Needs) -> str | None:
+        if needs.loss == "softmax":
+            return "fits each class against the rest, which is not the softmax model"
+        return "has no penalty factors" if needs.factors else None
+
+    def solve(self, task: Task) -> Path:
+        problem = task.problem.rows
+        X, y, weights = fit_arguments(problem)
+        estimators = self._estimators(task)
+        return Path.joined([_run(task, one.fit, X, y, sample_weight=weights) for one in estimators])
+
+    def iterates(self, task: Task) -> Iterator[tuple[int, Path]]:
+        X, y, weights = fit_arguments(task.problem.rows)
+        labels = {} if task.problem.loss.is_quadratic else {"classes": [0, 1]}
+        estimators = self._estimators(task)
+        yield 0, task.starts()
+        for epoch in range(1, self.epochs + 1):
+            fits = [
+                _run(task, one.partial_fit, X, y, sample_weight=weights, **labels)
+                for one in estimators
+            ]
+            yield epoch, Path.joined(fits)
+
+    def _estimators(self, task: Task) -> list[Any]:
+        from sklearn.linear_model import SGDClassifier, SGDRegressor
+
+        problem = task.problem.rows
+        kind, loss = SGDRegressor, "squared_error"
+        if not problem.loss.is_quadratic:
+            kind, loss = SGDClassifier, "log_loss"
+        # One over the largest curvature of any one row's loss: no step can overshoot.
+        lengths = 1 + (problem.design.matrix**2).sum(axis=1)
+        curvature = problem.loss.max_curvature * (lengths * problem.weights).max() * len(lengths)
+        return [
+            kind(
+                loss=loss,
+                penalty="elasticnet",
+                alpha=lam,
+                l1_ratio=task.penalty.l1,
+                learning_rate="invscaling",
+                eta0=self.lr or 1 / (curvature + lam * task.penalty.l2),
+                power_t=0.35,
+                max_iter=self.epochs,
+                tol=None,
+                random_state=np.random.RandomState(0),
+            )
+            for lam in task.lambdas
+        ]
+
+
+def _run(task: Task, train: Any, *data: Any, **options: Any) -> Path:
+    try:
+        return fitted(task.problem.rows, train(*data, **options))
+    except ValueError as error:
+        if "overflow" not in str(error):
+            raise
+        return task.starts()[:1].towards(task.starts()[:1], np.nan)  # diverged
+
+
+SOLVER = StochasticDescent
