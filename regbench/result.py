@@ -36,6 +36,8 @@ class PathSummary:
     train_loss: Floats
     n_nonzero: Indices
     support: Indices  # the features that are ever non-zero
+    names: tuple[str, ...]  # of the support
+    scales: Floats  # the support's standard deviations, which put its coefficients on one scale
     coefs: Floats  # (lambdas, outputs, support)
     intercepts: Floats  # (lambdas, outputs)
 

@@ -1,0 +1,103 @@
+"""Every fit passes through here: the solver proposes, and the objective certifies."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from regbench.arrays import Floats
+from regbench.errors import InputError, UnsupportedError
+from regbench.objective.certificate import Certificate, certify
+from regbench.objective.path import Path
+from regbench.objective.penalty import Penalty
+from regbench.objective.problem import Problem
+from regbench.solvers.auto import Auto
+from regbench.solvers.base import EXACT, IterativeSolver, Solver, Task
+
+
+class SeparableError(UnsupportedError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The classes are separable (in all rows or in one training set), so without a penalty "
+            "no optimum exists: the coefficients would grow for ever. Use penalty=ridge, with "
+            "lambda and every penalty factor above 0."
+        )
+
+
+@dataclass(frozen=True)
+class Fit:
+    path: Path
+    certificate: Certificate
+    solver: Solver  # the one that ran
+
+    @property
+    def gap(self) -> float:
+        return float(self.certificate.gaps.max())
+
+
+@dataclass
+class Fitter:
+    """Runs one solver, and keeps the gap of every path that it was asked for."""
+
+    solver: Solver
+    tol: float
+    gaps: list[float] = field(default_factory=list)  # appending is safe between threads
+
+    @property
+    def worst_gap(self) -> float:
+        return max(self.gaps, default=0.0)
+
+    def fit(
+        self, problem: Problem, penalty: Penalty, lambdas: Floats, start: Path | None = None
+    ) -> Fit:
+        task = Task(problem, penalty, lambdas, self.tol, start)
+        _require_optimum(task)
+        fit = self._best_attempt(task)
+        self.gaps.append(fit.gap)
+        return fit
+
+    def finish(self, problem: Problem, penalty: Penalty, lam: float, start: Path) -> Fit:
+        """The gap bounds the objective, not the coefficients. Exact solvers settle those too."""
+        task = Task(problem, penalty, np.array([lam]), min(self.tol, EXACT), start.trimmed())
+        fit = self.certified(task, start, self.solver)
+        if self.solver.is_exact and fit.certificate.residuals[0] > task.tol:
+            finished = self._best_attempt(task)
+            return finished if finished.gap <= max(fit.gap, task.tol) else fit
+        return fit
+
+    def certified(self, task: Task, path: Path, solver: Solver) -> Fit:
+        with np.errstate(all="ignore"):
+            certificate = certify(task.problem, task.penalty, task.lambdas, path)
+        null_loss = task.problem.null_loss
+        if isinstance(solver, IterativeSolver) and not (certificate.losses <= 3 * null_loss).all():
+            raise InputError(
+                f"solver={solver.name} diverged: its steps are too long for this data. "
+                "Lower solver.lr or leave it out, and keep standardize=true."
+            )
+        return Fit(path, certificate, solver)
+
+    def _best_attempt(self, task: Task) -> Fit:
+        fits = []
+        for solver in self.solver.attempts(task):
+            with np.errstate(all="ignore"):  # overflow on the way to divergence
+                fits.append(self.certified(task, solver.solve(task), solver))
+            if fits[-1].gap <= self.tol:
+                break
+        return min(fits, key=lambda fit: fit.gap)
+
+
+def _require_optimum(task: Task) -> None:
+    """Refuse classes that the unpenalised features separate, wholly or in part.
+
+    Where an optimum exists, a far tighter tolerance hardly moves the scores. Where none does, the
+    gradient falls only as they run off, by about 1 for each factor of e.
+    """
+    free = np.flatnonzero(task.penalty.factors * task.lambdas[-1] == 0)
+    if task.problem.loss.is_quadratic or not len(free):
+        return
+    problem = task.problem.rows.on(free)
+    loose = Task(problem, Penalty(0.0, 1.0, np.ones(len(free))), np.zeros(1), tol=1e-8)
+    first = Auto().solve(loose)
+    second = Auto().solve(replace(loose, tol=1e-12, start=first))
+    change = problem.design.scores(second) - problem.design.scores(first)
+    if np.abs(change).max() > 1 or problem.evaluate(second).losses[0] < 1e-9:
+        raise SeparableError

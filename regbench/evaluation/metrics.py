@@ -1,0 +1,127 @@
+"""Scores of the held-out predictions, and of the coefficients."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from regbench.arrays import Floats
+from regbench.data.dataset import Truth
+from regbench.evaluation.nesting import Prediction
+from regbench.evaluation.tuning import pooled
+from regbench.objective.losses import CrossEntropy
+from regbench.objective.sample import Sample
+from regbench.result import FoldScore
+
+Rounds = Sequence[Sequence[Prediction]]
+
+
+def fold_scores(sample: Sample, rounds: Rounds) -> tuple[FoldScore, ...]:
+    def score(repeat: int, fold: int, one: Prediction) -> FoldScore:
+        weights, targets = sample.weights[one.rows], sample.loss.targets(sample.y[one.rows])
+        losses = sample.loss.evaluate(one.scores[np.newaxis], targets)[0][0]
+        return FoldScore(
+            repeat,
+            fold,
+            n_train=one.n_train,
+            n_test=len(one.rows),
+            weight=float(weights.sum()),
+            loss=float(sample.loss.reported_multiple * np.average(losses, weights=weights)),
+            lam=float(one.chosen.lambdas[0]),
+            l1_ratio=float(one.chosen.penalty.l1),
+        )
+
+    return tuple(
+        score(repeat, fold, one)
+        for repeat, folds in enumerate(rounds)
+        for fold, one in enumerate(folds)
+    )
+
+
+def pooled_loss(folds: Sequence[FoldScore]) -> tuple[float, float]:
+    """The mean and its standard error."""
+    shape = (folds[-1].repeat + 1, -1)
+    weights = np.reshape([fold.weight for fold in folds], shape)
+    mean, error = pooled(np.reshape([fold.loss for fold in folds], (*shape, 1)), weights)
+    return float(mean[0]), float(error[0])
+
+
+def error_metrics(
+    sample: Sample, rounds: Rounds, folds: Sequence[FoldScore], train_loss: float
+) -> dict[str, float]:
+    predictions = [one for folds in rounds for one in folds]
+    rows = np.concatenate([one.rows for one in predictions])
+    scores = np.hstack([one.scores for one in predictions]).T
+    y, weights = sample.y[rows], sample.weights[rows]
+    loss, error = pooled_loss(folds)
+    if isinstance(sample.loss, CrossEntropy):
+        guesses = sample.loss.probabilities(scores).argmax(axis=1)
+        return {
+            "cv_log_loss": loss,
+            "cv_log_loss_se": error,
+            "cv_accuracy": np.average(guesses == y, weights=weights),
+            "cv_auc": _mean_auc(sample, sample.loss, predictions),
+            "train_log_loss": train_loss,
+        }
+    return {
+        "cv_mse": loss,
+        "cv_mse_se": error,
+        "cv_rmse": np.sqrt(loss),
+        "cv_mae": np.average(np.abs(scores[:, 0] - y), weights=weights),
+        "cv_r2": 1 - loss / float(np.cov(sample.y, aweights=sample.weights, ddof=0)),
+        "train_mse": train_loss,
+    }
+
+
+def _mean_auc(sample: Sample, loss: CrossEntropy, predictions: Sequence[Prediction]) -> float:
+    """Never pooled: scores from different fits are not on one scale."""
+    from sklearn.metrics import roc_auc_score
+
+    areas = []
+    for one in predictions:
+        y, weights = sample.y[one.rows], sample.weights[one.rows]
+        if len(np.unique(y)) < len(sample.classes):
+            return np.nan
+        # One score ranks two classes exactly, where their probabilities would round to 0 and 1.
+        ranked = one.scores if loss.outputs == 1 else loss.probabilities(one.scores.T).T
+        for is_class, scores in zip(loss.targets(y), ranked, strict=True):
+            areas.append(roc_auc_score(is_class, scores, sample_weight=weights))
+    return float(np.mean(areas))
+
+
+def sparsity_metrics(coef: Floats) -> dict[str, float]:
+    return {
+        "n_nonzero": np.count_nonzero(coef),
+        "sparsity": np.mean(coef == 0),
+        "coef_l1_norm": np.abs(coef).sum(),
+        "coef_l2_norm": float(np.linalg.norm(coef)),
+    }
+
+
+def recovery_metrics(coef: Floats, truth: Truth) -> dict[str, float]:
+    found, real = coef.any(axis=0), truth.coef.any(axis=0)
+    hits = np.count_nonzero(found & real)
+    error, signal = coef - truth.coef, truth.coef
+    if len(coef) > 1:  # adding one vector to every class changes no softmax prediction
+        error, signal = error - error.mean(axis=0), signal - signal.mean(axis=0)
+    metrics = {"coef_error": float(np.linalg.norm(error))}
+    if not real.any():
+        return metrics
+    return metrics | {
+        "support_precision": hits / max(found.sum(), 1),
+        "support_recall": hits / real.sum(),
+        "support_f1": 2 * hits / (found.sum() + real.sum()),
+        "relative_risk": truth.signal_variance(error).sum() / truth.signal_variance(signal).sum(),
+    }
+
+
+def spread_between_folds(rounds: Rounds, n_features: int) -> tuple[Floats, Floats]:
+    """Each coefficient's standard deviation over the outer fits, and how often it is not zero."""
+    models = [one.model for folds in rounds for one in folds]
+    shape = (models[0].coefs.shape[1], n_features)
+    mean, squares, selected = np.zeros(shape), np.zeros(shape), np.zeros(shape)
+    for model in models:
+        mean[:, model.support] += model.coefs[0] / len(models)
+        selected[:, model.support] += model.coefs[0] != 0
+    for model in models:
+        squares += np.square(model.dense(n_features)[0] - mean)
+    return np.sqrt(squares / max(len(models) - 1, 1)), selected / len(models)

@@ -1,0 +1,78 @@
+"""Job → Result. No logging and no printing, so that any worker can run it."""
+
+from time import perf_counter
+
+import numpy as np
+
+from regbench.data.dataset import Dataset
+from regbench.errors import InputError
+from regbench.evaluation.checks import factors_by_name, make_sample
+from regbench.evaluation.final import fit_final
+from regbench.evaluation.findings import Findings, summarise
+from regbench.evaluation.fitter import Fitter
+from regbench.evaluation.methods import make_method, needs_of
+from regbench.evaluation.nesting import predict_folds
+from regbench.evaluation.schemes import make_rounds
+from regbench.evaluation.stability import stability_selection
+from regbench.evaluation.tuning import Round, tune
+from regbench.evaluation.workers import Progress, working
+from regbench.job import Job
+from regbench.objective.design import ROUNDING
+from regbench.objective.sample import Sample
+from regbench.result import Result
+from regbench.solvers import compile_kernels, load_solver, require_support
+from regbench.solvers.base import Solver
+
+__all__ = ["Progress", "check_job", "run_job"]
+
+
+def check_job(job: Job, loss: str = "squared") -> Solver:
+    """The job's solver, unless it cannot do what the job asks. Every solver knows squared loss."""
+    solver = load_solver(job.solver.name, **job.solver.options)
+    require_support(solver, needs_of(job.penalty, list(job.penalty.factors.values()), loss))
+    return solver
+
+
+def run_job(
+    job: Job, dataset: Dataset, threads: int = 1, progress: Progress | None = None
+) -> Result:
+    sample = _sample_of(job, dataset)
+    factors = factors_by_name(job.penalty.factors, dataset.schema.feature_names)
+    fitter = Fitter(check_job(job, sample.loss.name), job.solver.tol)
+    method = make_method(job.penalty, factors, fitter)
+    all_folds = make_rounds(job.cv, sample, dataset.fold_labels, job.seed)
+    compile_kernels()
+
+    started = perf_counter()
+    with working(sample.useful_threads(threads), progress) as workers:
+        rounds = [Round.of(sample, folds, workers) for folds in all_folds]
+        pooled = rounds[0].sample
+        whole = pooled.training_set(sample.rows)
+        curves = method.curves(whole.problem)
+        tuning, curve, position = None, curves[0], 0
+        if method.is_tuned:
+            tuning = tune(rounds, method, curves, workers)
+            curves, (curve, position) = tuning.curves, tuning.chosen(job.cv.rule)
+        predictions = [predict_folds(one, method, curves, job.cv.rule, workers) for one in rounds]
+        final = fit_final(whole.problem, method, curve, position)
+        seconds = perf_counter() - started
+
+        stability = None
+        if job.stability:
+            groups = dataset.fold_labels if job.cv.name == "group" else None
+            stability = stability_selection(sample, factors, groups, job.seed, workers)
+        found = Findings(pooled, whole, method, tuning, predictions, final, stability, seconds)
+        return summarise(job, dataset.schema, found)
+
+
+def _sample_of(job: Job, dataset: Dataset) -> Sample:
+    schema = dataset.schema
+    classes, names = schema.classes or (), schema.feature_names
+    sample = make_sample(dataset.X, dataset.y, dataset.weights, classes, names, job.standardize)
+    y = sample.y[sample.rows]
+    if np.ptp(y) <= ROUNDING * np.abs(y).max():
+        raise InputError(
+            f"The target {schema.target_name!r} is constant, so there is nothing to predict. "
+            "Choose another target."
+        )
+    return sample
