@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
 from regbench.arrays import Floats, Indices, Matrix
+from regbench.data.encoding import Encoding
 from regbench.errors import InputError
 
 REGRESSION, CLASSIFICATION = TASKS = ("regression", "classification")
@@ -34,6 +35,8 @@ class Schema:
     truth: Truth | None = None
     notes: tuple[str, ...] = ()  # what was read and decided, for the user
     digest: str | None = None  # SHA-256 of fixed data; synthetic data is known by its config
+    encoding: Encoding | None = None  # how a table's columns became the features
+    is_sparse: bool = False  # the features came as a sparse matrix, as new rows then may
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Dataset:
     y: Floats  # numbers, or positions in `schema.classes`
     weights: Floats | None = None
     fold_labels: Indices | None = None  # `cv.column` as ranks 0, 1, …: equal values, equal ranks
+    fold_labels_ordered: bool = True  # False for text, whose ranks are no order in time
 
 
 class DatasetSpec(Protocol):

@@ -10,7 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from regbench.arrays import Floats, Indices, Matrix
+from regbench.arrays import Floats, Matrix
 from regbench.data.dataset import CLASSIFICATION, TASKS, Dataset, Schema, Truth, refuse_fold_column
 from regbench.data.limits import MAX_CLASSES, require_shape
 from regbench.errors import InputError
@@ -98,9 +98,10 @@ class LinearPopulation(ABC):
             y, classes = _draw_classes(scores, rng), tuple(map(str, range(self.n_classes)))
         else:
             y, classes = scores[:, 0] + rng.normal(0, truth.noise_sd, self.n_samples), None
+        is_sparse = not isinstance(X, np.ndarray)
         names = tuple(f"x{j + 1}" for j in range(self.n_features))
-        schema = Schema(self.n_samples, names, classes=classes, truth=truth)
-        return Dataset(schema, X, y.astype(float))
+        schema = Schema(self.n_samples, names, classes=classes, truth=truth, is_sparse=is_sparse)
+        return Dataset(schema, X, y)
 
     def truth(self) -> Truth:
         coef = self._coefficients()
@@ -132,8 +133,8 @@ class LinearPopulation(ABC):
         return coef * math.sqrt(self.snr * math.pi**2 / 3 / variance)
 
 
-def _draw_classes(scores: Floats, rng: np.random.Generator) -> Indices:
+def _draw_classes(scores: Floats, rng: np.random.Generator) -> Floats:
     if scores.shape[1] == 1:
         scores = np.column_stack([np.zeros(len(scores)), scores])
     # The largest score after Gumbel noise is a draw from the softmax.
-    return np.argmax(scores + rng.gumbel(size=scores.shape), axis=1)
+    return np.argmax(scores + rng.gumbel(size=scores.shape), axis=1).astype(float)

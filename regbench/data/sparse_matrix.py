@@ -29,8 +29,10 @@ class SparseMatrix(LinearPopulation):
             f"A matrix of {entries:,} entries",
             "Lower dataset.density, dataset.n_samples or dataset.n_features.",
         )
-        return sparse.random_array(
-            shape, density=self.density, format="csr", rng=rng, data_sampler=rng.standard_normal
+        return sparse.csr_array(
+            sparse.random_array(
+                shape, density=self.density, rng=rng, data_sampler=rng.standard_normal
+            )
         )
 
     def signal_variance(self, coef: Floats) -> Floats:

@@ -1,0 +1,96 @@
+"""Score new rows with the model of a finished run.
+
+    regbench predict dataset.path=new.csv                       the latest run; CSV on stdout
+    regbench predict dataset.path=new.csv run=3f2a out=scored.csv keep=id
+
+dataset.path   the new rows: any format that dataset=file reads; columns in any order
+run            a run's id, or its first characters (default: the latest run)
+out            a new CSV file to write (default: stdout)
+keep           columns to copy beside the predictions, as a comma list
+
+Where the file is ambiguous: dataset.sheet, dataset.encoding, dataset.decimal, dataset.date_order,
+dataset.missing. Another store: tracking.uri, tracking.experiment.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from regbench.cli.words import parse_words, store_from
+from regbench.data.export import csv_text
+from regbench.data.tables.options import ReadOptions
+from regbench.errors import InputError
+
+if TYPE_CHECKING:
+    from regbench.data.new_rows import NewRows
+    from regbench.data.predictor import Predictor
+
+_OPTIONS = {f"dataset.{option.name}": option.name for option in fields(ReadOptions)}
+
+
+def main(args: list[str]) -> None:
+    if {"-h", "--help"} & set(args):
+        print(__doc__)
+        return
+    # A bare word is the file.
+    args = [word if "=" in word else f"dataset.path={word}" for word in args]
+    words = parse_words(args, ["dataset.path", "run", "out", "keep", *_OPTIONS])
+    if sum(word.startswith("dataset.path=") for word in args) != 1:
+        raise InputError("Give one file to score, as in `regbench predict dataset.path=new.csv`.")
+    path, options = words["dataset.path"], _options(words)
+    out = Path(words["out"]).expanduser() if "out" in words else None
+    if out and out.exists():
+        raise InputError(f"{out} exists, and predict overwrites nothing. Give out a new name.")
+
+    store = store_from(words)
+    from regbench.data.new_rows import rows_from_file
+    from regbench.report.console import warn
+    from regbench.tracking.model import find_fit, read_predictor
+
+    run = find_fit(store, words.get("run"))
+    predictor = read_predictor(store, run)
+    warn(f"Predicting {predictor.target_name} with run {run.info.run_id} ({run.info.run_name}).")
+    rows = rows_from_file(predictor, path, options, _comma_list(words.get("keep", "")))
+    for note in rows.notes:
+        warn(note)
+    text = _predictions_csv(predictor, rows)
+    if out:
+        _write(out, text)
+        warn(f"Wrote {len(rows.lines):,} predictions to {out}.")
+    else:
+        sys.stdout.write(text)
+
+
+def _comma_list(text: str) -> tuple[str, ...]:
+    return tuple(text.split(",")) if text else ()
+
+
+def _options(words: Mapping[str, str]) -> ReadOptions:
+    given: dict[str, Any] = {name: words[key] for key, name in _OPTIONS.items() if key in words}
+    given["missing"] = _comma_list(given.get("missing", ""))
+    return ReadOptions(**given)
+
+
+def _predictions_csv(predictor: Predictor, rows: NewRows) -> str:
+    header = ["line", *(column.name for column in rows.kept), "prediction"]
+    columns = [
+        rows.lines.tolist(),
+        *(column.cells.to_pylist() for column in rows.kept),
+        predictor.predict(rows.X).tolist(),
+    ]
+    if predictor.classes:
+        header += [f"probability_{label}" for label in predictor.classes]
+        columns += predictor.probabilities(rows.X).T.tolist()
+    return csv_text(header, zip(*columns, strict=True))
+
+
+def _write(out: Path, text: str) -> None:
+    try:
+        with out.open("x", encoding="utf-8", newline="") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}. Give another out.") from None

@@ -1,0 +1,135 @@
+"""How the columns of a table become features. It is stored with a model, to treat new rows alike.
+
+No statistic of the rows is kept here. Missing values stay NaN, for each fit to impute from its own
+training rows, and a level that a training set lacks is a constant column, which gets no weight.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from regbench.arrays import Floats, Indices, Matrix
+from regbench.data.limits import BYTES_PER_DENSE_CELL, require_memory
+from regbench.data.tables.options import Habits
+from regbench.data.tables.words import level_key
+
+if TYPE_CHECKING:
+    from regbench.data.tables.table import Column
+
+BLANK = "(blank)"
+
+
+@dataclass(frozen=True)
+class Number:
+    kind: ClassVar[str] = "number"
+
+    name: str
+    unit: str = ""
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [self.name]
+
+    def encode(self, column: Column) -> tuple[Indices | int, Floats]:
+        """Each row's one entry: its position among this column's features, and its value."""
+        from regbench.data.tables.values import numbers_of
+
+        return 0, numbers_of(column, self.unit)
+
+
+@dataclass(frozen=True)
+class Date:
+    kind: ClassVar[str] = "date"
+
+    name: str
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [self.name]
+
+    def encode(self, column: Column) -> tuple[Indices | int, Floats]:
+        from regbench.data.tables.values import days_of
+
+        return 0, days_of(column)
+
+
+@dataclass(frozen=True)
+class Category:
+    """One feature a level, or one for the second of two levels."""
+
+    kind: ClassVar[str] = "category"
+
+    name: str
+    levels: Sequence[str]
+
+    @property
+    def feature_names(self) -> list[str]:
+        levels = self.levels[1:] if len(self.levels) == 2 else self.levels
+        return [f"{self.name}={level or BLANK}" for level in levels]
+
+    def codes(self, column: Column) -> Indices:
+        """Each row's position in `levels`, or −1 for a level that training never saw."""
+        positions = {level_key(level): at for at, level in enumerate(self.levels)}
+        texts, codes = column.spellings
+        return np.array([positions.get(level_key(text), -1) for text in texts], np.intp)[codes]
+
+    def encode(self, column: Column) -> tuple[Indices | int, Floats]:
+        codes = self.codes(column)
+        if len(self.levels) == 2:  # a third level is neither of the two, so it is missing
+            return 0, np.where(codes < 0, np.nan, codes)
+        return np.maximum(codes, 0), (codes >= 0).astype(float)
+
+
+Input = Number | Date | Category
+INPUT_KINDS: dict[str, type[Input]] = {kind.kind: kind for kind in (Number, Date, Category)}
+
+
+@dataclass(frozen=True)
+class Encoding:
+    inputs: tuple[Input, ...]
+    habits: Habits = field(default_factory=Habits)
+    missing: tuple[str, ...] = ()  # the user's own spellings
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(name for source in self.inputs for name in source.feature_names)
+
+    def matrix(self, columns: Sequence[Column]) -> Matrix:
+        """The features, from one column for each input."""
+        n = len(columns[0].lines)
+        *starts, p = np.cumsum([0, *(len(source.feature_names) for source in self.inputs)])
+        entries = (
+            source.encode(column) for source, column in zip(self.inputs, columns, strict=True)
+        )
+        # A row has one entry an input. Dense is faster until many levels make most of it zeros.
+        is_sparse = p > max(500, 10 * len(self.inputs))
+        require_memory(
+            BYTES_PER_DENSE_CELL // 2 * n * (3 * len(self.inputs) if is_sparse else p),
+            f"A table of {n:,} rows and {p:,} features",
+            "Give a sample of its rows, or leave columns out with dataset.drop.",
+        )
+        if is_sparse:
+            return _sparse(list(entries), starts, (n, p))
+        X, rows = np.zeros((n, p), order="F"), np.arange(n)
+        for start, (offsets, values) in zip(starts, entries, strict=True):
+            X[rows if np.ndim(offsets) else slice(None), start + offsets] = values
+        return X
+
+
+def _sparse(
+    entries: list[tuple[Indices | int, Floats]], starts: Sequence[int], shape: tuple[int, int]
+) -> Matrix:
+    from scipy import sparse
+
+    positions = [
+        np.full(shape[0], start) + at for start, (at, _) in zip(starts, entries, strict=True)
+    ]
+    values = np.column_stack([values for _, values in entries]).ravel()
+    row_starts = np.arange(shape[0] + 1) * len(entries)
+    X = sparse.csr_array((values, np.column_stack(positions).ravel(), row_starts), shape)
+    X.eliminate_zeros()
+    return X

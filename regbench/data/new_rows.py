@@ -1,0 +1,127 @@
+"""New rows, from a file or a data frame, turned into the features that a model was fitted to."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import sparse
+
+from regbench.arrays import Indices, Matrix
+from regbench.data.encoding import BLANK, Category, Encoding
+from regbench.data.predictor import Predictor
+from regbench.data.tables.frames import frame_table
+from regbench.data.tables.kinds import recognise
+from regbench.data.tables.options import ReadOptions
+from regbench.data.tables.rows import drop_non_data, drop_repeated_headers
+from regbench.data.tables.source import Source
+from regbench.data.tables.svmlight import feature_name, read_svmlight
+from regbench.data.tables.table import Column, Names, Table
+from regbench.data.tables.words import counted, listed, quoted
+from regbench.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MISSING_TO_PANDAS = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "None", "NULL", "null", "NaN", "nan"}
+
+
+@dataclass(frozen=True)
+class NewRows:
+    X: Matrix
+    lines: Indices
+    kept: list[Column] = field(default_factory=list)  # to copy beside the predictions
+    notes: list[str] = field(default_factory=list)
+
+
+def rows_from_file(
+    predictor: Predictor, path: str, options: ReadOptions, keep: Sequence[str] = ()
+) -> NewRows:
+    source = Source(path)
+    if source.is_svmlight:
+        if keep:
+            raise InputError("An svmlight file has no named columns. Leave keep out.")
+        return _from_svmlight(predictor, source)
+    encoding = predictor.encoding
+    options = replace(options, missing=(*options.missing, *encoding.missing))
+    table = source.table([source.name for source in encoding.inputs], options)
+    positions = _positions(table, encoding)
+    kept = sorted(Names(table).several(keep, "keep"))
+    drop_repeated_headers(table)
+    labels = _label_columns(encoding, positions)
+    recognise(table, options, {*labels, *kept}, encoding.habits)
+    drop_non_data(
+        table,
+        vouched=[at for at, source in labels.items() if _knows_all(source, table.columns[at])],
+    )
+    for position, category in labels.items():
+        table.notes.extend(_unseen_notes(category, table.columns[position]))
+    X = encoding.matrix([table.columns[position] for position in positions])
+    return NewRows(X, table.lines, [table.columns[position] for position in kept], table.notes)
+
+
+def rows_from_frame(predictor: Predictor, frame: pd.DataFrame) -> Matrix:
+    encoding = predictor.encoding
+    if frame.empty:
+        return np.empty((0, len(predictor.feature_names)))
+    table = frame_table(frame)
+    positions = _positions(table, encoding)
+    labels = _label_columns(encoding, positions)
+    for position, category in labels.items():
+        table.columns[position] = _with_lost_level(category, table.columns[position])
+    recognise(table, ReadOptions(missing=encoding.missing), labels, encoding.habits)
+    return encoding.matrix([table.columns[position] for position in positions])
+
+
+def _positions(table: Table, encoding: Encoding) -> list[int]:
+    names = Names(table)
+    if absent := [source.name for source in encoding.inputs if not names.matches(source.name)]:
+        raise InputError(
+            f"The table lacks {counted(len(absent), 'column')} that the model needs: "
+            f"{listed(absent)}. Add {'it' if len(absent) == 1 else 'them'}; cells may be blank."
+        )
+    return [names.one(source.name, "a feature") for source in encoding.inputs]
+
+
+def _label_columns(encoding: Encoding, positions: list[int]) -> dict[int, Category]:
+    pairs = zip(positions, encoding.inputs, strict=True)
+    return {position: source for position, source in pairs if isinstance(source, Category)}
+
+
+def _knows_all(category: Category, column: Column) -> bool:
+    return bool((category.codes(column) >= 0).all())
+
+
+def _unseen_notes(category: Category, column: Column) -> list[str]:
+    unseen = category.codes(column) < 0
+    if not unseen.any():
+        return []
+    texts, codes = column.spellings
+    labels = [texts[code] or BLANK for code in np.unique(codes[unseen])]
+    return [
+        f"{quoted(column.name)} has a level that training never saw in "
+        f"{counted(int(unseen.sum()), 'row')}: {listed(labels)}."
+    ]
+
+
+def _with_lost_level(category: Category, column: Column) -> Column:
+    """pandas reads labels such as None and NA as missing. Give them back, where that is clear."""
+    lost = _MISSING_TO_PANDAS.intersection(category.levels)
+    if len(lost) != 1:
+        return column
+    return replace(column, cells=column.cells.cast("string").fill_null(*lost))
+
+
+def _from_svmlight(predictor: Predictor, source: Source) -> NewRows:
+    X = read_svmlight(source).X
+    names = predictor.feature_names
+    indices = [int(name[1:]) for name in names if name[1:].isdecimal()]
+    if tuple(map(feature_name, indices)) != names:
+        raise InputError(
+            f"{source.path.name} is svmlight, and the model needs named columns: {listed(names)}."
+        )
+    shape = X.shape[0], max(X.shape[1], max(indices) + 1)  # absent indices are zeros
+    X = sparse.csr_array((X.data, X.indices, X.indptr), shape)
+    return NewRows(X[:, indices], np.arange(1, X.shape[0] + 1))

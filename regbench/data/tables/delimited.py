@@ -1,0 +1,153 @@
+"""CSV, TSV and their kin."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from regbench.data.tables.grid import JOINT, gather, packed
+from regbench.data.tables.header import HEAD_CHARACTERS, HEAD_ROWS, find_header
+from regbench.data.tables.table import Table
+from regbench.data.tables.words import on_lines
+from regbench.errors import InputError
+
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+Rows = Iterator[tuple[int, str]]  # line numbers, and rows packed by `grid.packed`
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    header_line: int
+    names: list[str]
+    skipped_above: bool
+    score: tuple[int, bool, float]  # higher where the separator suits the file better
+
+
+def read_delimited(text: Iterator[str], wanted: Sequence[str]) -> Table:
+    head = _head(text)
+    layouts = [layout for mark in SEPARATORS if (layout := _layout(head, mark, wanted))]
+    if not layouts:
+        raise InputError("The file holds no table. It needs a row of column names, then the data.")
+    layout = max(layouts, key=lambda layout: layout.score)
+    rows = _rows(chain(head, text), layout.separator)
+    remarks: list[int] = []
+    table = gather(layout.names, _body(rows, layout, remarks))
+    table.separator = layout.separator
+    if layout.skipped_above:
+        table.notes.append(f"The header is line {layout.header_line}; what is above was skipped.")
+    if remarks:
+        table.notes.append(f"Skipped remarks on {on_lines(remarks)}.")
+    return table
+
+
+def _head(text: Iterator[str]) -> list[str]:
+    head, size = [], 0
+    for line in islice(text, HEAD_ROWS):
+        head.append(line)
+        if (size := size + len(line)) > HEAD_CHARACTERS and len(head) >= 10:
+            break
+    return head
+
+
+def _layout(head: list[str], separator: str, wanted: Sequence[str]) -> Layout | None:
+    lines, rows = [], []
+    with suppress(InputError):  # the wrong separator, or a head that ends inside quotes
+        for line, row in _rows(head, separator):
+            if row.strip():
+                lines.append(line)
+                rows.append(row.split(JOINT))
+    if not rows:
+        return None
+    header = find_header(rows, wanted)
+    names, below = rows[header.position], rows[header.position + 1 :]
+    if _has_row_names(names, below):
+        names = ["", *names]
+    fitting = sum(_fits(row, names) for row in below) / max(len(below), 1)
+    # Any separator that a file lacks splits it into one column, which fits perfectly.
+    splits = len(names) > 1 and fitting > 0.5 and (separator != " " or header.n_wanted > 0)
+    score = header.n_wanted, splits, fitting
+    return Layout(separator, lines[header.position], names, header.position > 0, score)
+
+
+def _has_row_names(names: list[str], rows: list[list[str]]) -> bool:
+    """R's write.table gives its row names no cell in the header."""
+    return (
+        len(names) > 1
+        and all(len(row) == len(names) + 1 for row in rows)
+        and any(row[-1].strip() for row in rows)
+        and len({row[0] for row in rows}) == len(rows)
+        # A decimal comma in a file of commas also makes rows one cell too long.
+        and (not all(row[0].strip().lstrip("-").isdigit() for row in rows) or _rise(rows))
+    )
+
+
+def _rise(rows: list[list[str]]) -> bool:
+    numbers = [int(row[0]) for row in rows]
+    return numbers == sorted(numbers) and 0 <= numbers[0] <= 10
+
+
+def _rows(text: Iterable[str], separator: str) -> Rows:
+    lines = enumerate(text, start=1)
+    for number, line in lines:
+        line = line.strip() if separator == " " else line.rstrip("\n")
+        if '"' in line or JOINT in line:
+            yield number, packed(_unquoted(number, line, lines, separator))
+        elif separator == " ":
+            yield number, JOINT.join(line.split())
+        else:
+            yield number, line.replace(separator, JOINT)
+
+
+def _unquoted(number: int, line: str, more: Iterator[tuple[int, str]], separator: str) -> list[str]:
+    """The cells of a row with quotes, which may run on into further lines."""
+    taken = [line + "\n"]
+
+    def lines() -> Iterator[str]:
+        yield taken[0]
+        for _, following in more:
+            taken.append(following)
+            yield following
+        raise csv.Error
+
+    with suppress(csv.Error):
+        cells = next(csv.reader(lines(), delimiter=separator, skipinitialspace=True))
+        # A quote that was never meant to open swallows whole rows, up to the next quote.
+        swallowed = len(taken) > 1 and all(
+            part.count(separator) == len(cells) - 1 for part in taken
+        )
+        if not swallowed:
+            return cells
+    raise InputError(f'Line {number} opens a quote (") that does not close. Remove or double it.')
+
+
+def _body(rows: Rows, layout: Layout, remarks: list[int]) -> Rows:
+    width = len(layout.names)
+    for line, row in rows:
+        if line <= layout.header_line or not row.strip():
+            continue
+        if row.count(JOINT) == width - 1 and not row.startswith("# "):
+            yield line, row
+        elif _is_remark(cells := row.split(JOINT)):
+            remarks.append(line)
+        elif _fits(cells, layout.names):
+            yield line, JOINT.join([*cells, *[""] * width][:width])
+        else:
+            raise InputError(
+                f"Line {line} has {len(cells)} cells, and the header (line {layout.header_line}) "
+                f"has {width}. Give each row a cell for every column, and put quotes around "
+                f"cells that hold {SEPARATORS[layout.separator]}."
+            )
+
+
+def _fits(cells: list[str], names: list[str]) -> bool:
+    """Whether a row and the header differ in length by no more than blank cells."""
+    return not "".join([*cells[len(names) :], *names[len(cells) :]]).strip()
+
+
+def _is_remark(cells: list[str]) -> bool:
+    """A comment, or words alone on a line. A row that was cut short is neither."""
+    first = cells[0].strip()
+    is_comment = first.startswith("#") and not first[1:2].isalnum()
+    return is_comment or (len(cells) == 1 and not first.lstrip("+-.")[:1].isdigit())

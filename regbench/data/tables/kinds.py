@@ -1,0 +1,135 @@
+"""Which columns hold numbers, which dates and which text.
+
+A column's kind is that of most of its cells. The other cells are strays, which are refused by name
+if the column is used: one of them never turns numbers into categories.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regbench.data.tables import numbers
+from regbench.data.tables.dates import parse_dates, shown_order, written_date
+from regbench.data.tables.options import AUTO, POINT, Habits, ReadOptions
+from regbench.data.tables.table import DATE, NUMBER, Column, Parsed, Table, cells_of
+from regbench.data.tables.words import MISSING, is_number, name_key
+
+_SAMPLE = 300
+_MANY = 20  # distinct values: more than slips of the hand, or levels that happen to be numbers
+
+
+@dataclass(frozen=True)
+class _Look:
+    """What a sample of a column shows."""
+
+    kind: str | None
+    habit: str | None = None
+    unit: str = ""
+    has_commas: bool = False
+
+
+def recognise(
+    table: Table, options: ReadOptions, keep_text: Collection[int], learnt: Habits | None = None
+) -> Habits:
+    """Parse the number and date columns in place, and return the table's habits.
+
+    An ambiguous cell follows the user's option, else its column, else the other columns, else the
+    habits `learnt` from the training table. Columns in `keep_text` keep their cells as written.
+    """
+    learnt = learnt or Habits()
+    for position, column in enumerate(table.columns):
+        table.columns[position] = _blanked(column, options.missing)
+    looks = [_look(column) for column in table.columns]
+    # Beside commas as separators, a decimal comma is rare enough to need showing.
+    usual_mark = POINT if table.separator == "," else learnt.decimal
+    mark = _agreed(look.habit for look in looks if look.kind == NUMBER) or usual_mark
+    order = _agreed(look.habit for look in looks if look.kind == DATE) or learnt.date_order
+    for position, look in enumerate(looks):
+        column = table.columns[position]
+        if not column.is_text:
+            values = np.asarray(column.cells.cast(pa.float64(), safe=False))
+            parsed = Parsed(NUMBER, values, np.zeros(len(values), dtype=bool))
+        elif look.kind == NUMBER:
+            # Semicolons suggest a decimal comma, and so that 1.234 may be thousands.
+            plain = None if look.has_commas or table.separator == ";" else POINT
+            own = _chosen(options.decimal) or look.habit or mark or plain
+            parsed = numbers.parse_numbers(column.cells, own, look.unit)
+        elif look.kind == DATE:
+            parsed = parse_dates(column.cells, _chosen(options.date_order) or look.habit or order)
+        else:
+            continue
+        table.columns[position] = _settled(column, parsed, options.missing, position in keep_text)
+    pa.default_memory_pool().release_unused()
+    return Habits(_chosen(options.decimal) or mark, _chosen(options.date_order) or order)
+
+
+def _chosen(option: str) -> str | None:
+    return None if option == AUTO else option
+
+
+def _agreed(habits: Iterable[str | None]) -> str | None:
+    shown = set(habits) - {None}
+    return shown.pop() if len(shown) == 1 else None
+
+
+def _blanked(column: Column, missing: Sequence[str]) -> Column:
+    if not (missing and column.is_text):
+        return column
+    spelled = pc.utf8_lower(pc.utf8_trim_whitespace(column.cells))
+    blank = pc.is_in(spelled, pa.array([text.strip().lower() for text in missing]))
+    return replace(column, cells=pc.if_else(blank, None, column.cells))
+
+
+def _settled(column: Column, parsed: Parsed, missing: Sequence[str], keep_text: bool) -> Column:
+    if codes := [float(key) for key in map(name_key, missing) if is_number(key)]:
+        is_code = np.isin(parsed.values, codes)
+        parsed = replace(parsed, values=np.where(is_code, np.nan, parsed.values))
+    # Letting go of the text halves the memory that a large table needs.
+    spent = parsed.kind == NUMBER and not (keep_text or parsed.strays.any())
+    shares = spent or pa.types.is_float64(column.cells.type)
+    return replace(column, parsed=parsed, cells=cells_of(parsed.values) if shares else column.cells)
+
+
+def _look(column: Column) -> _Look:
+    if not column.is_text or not (sample := _sample(column.cells)):
+        return _Look(None)
+    if numbers.are_plain(sample) or _prevail(sample, map(numbers.written_number, sample)):
+        mark, unit = numbers.shown_mark(sample), numbers.usual_unit(sample)
+        return _Look(NUMBER, mark, unit, "," in "".join(sample))
+    if _prevail(sample, map(written_date, sample)):
+        return _Look(DATE, shown_order(column.cells))
+    return _Look(None)
+
+
+def _sample(cells: pa.ChunkedArray) -> list[str]:
+    """Cells from all through the column, none of them missing."""
+
+    def present(cells: pa.ChunkedArray) -> list[str]:
+        rows = np.linspace(0, len(cells) - 1, min(len(cells), _SAMPLE)).astype(int)
+        # Chunk by chunk: taking from the whole column would first join its chunks.
+        ends = np.cumsum([0, *map(len, cells.chunks)])
+        parts = zip(
+            cells.chunks, ends, np.split(rows, np.searchsorted(rows, ends[1:])), strict=False
+        )
+        texts = [text for chunk, start, at in parts for text in chunk.take(at - start).to_pylist()]
+        return [text for text in texts if text and text.strip().lower() not in MISSING]
+
+    sample = present(cells)
+    if len(sample) < _SAMPLE / 2 < len(cells) / 2:
+        return present(numbers.without_missing(cells).drop_null())
+    return sample
+
+
+def _prevail(sample: list[str], readings: Iterable[object]) -> bool:
+    """Whether the cells that could be read set the column's kind."""
+    read: list[str] = []
+    unread: list[str] = []
+    for text, reading in zip(sample, readings, strict=True):
+        (read if reading else unread).append(text)
+    if len(set(unread)) > _MANY:  # codes, of which some happen to be all digits
+        return False
+    # "not measured" may fill most rows of a number column, but it is only one value.
+    return len(read) >= len(unread) or len(set(read)) > max(2 * len(set(unread)), 4)

@@ -1,0 +1,180 @@
+"""Numbers as people write them: 1,234.5, 1.234,5, $12, (7), 15 %, 3 kg."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import nan
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regbench.arrays import Floats
+from regbench.data.tables.options import COMMA, POINT
+from regbench.data.tables.table import NUMBER, Mask, Parsed, distinct
+from regbench.data.tables.words import MISSING, name_key
+
+_CURRENCY = r"(?:us|[acr])?\$|[€£¥₹₩₽₺₪]|usd|eur|gbp|chf|jpy|cad|aud|inr"
+# Written against the digits, only these count as units: 1st, 4G and 2Story are labels.
+_TIGHT_UNIT = rf"{_CURRENCY}|%|°[cf]?|[kmμ]g|[kcmμn]?m[23]?|ml|lbs?|ft2?|sqft|kwh?|mph|km/h|ms|min"
+_WRITTEN = re.compile(
+    rf"(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<inner_sign>[-+(]?)"
+    r"(?P<digits>[.,]?\d[\d.,' ]*?|inf|infinity)(?P<exponent>e[-+]?\d+)?(?P<minus>-)?"
+    rf"(?: ?(?P<tight>{_TIGHT_UNIT})| (?P<word>[^\W\d][\w/.]*))?(?P<close>\))?"
+)
+_DIGITS = {
+    mark: re.compile(
+        # Thousands, in threes or as India groups them, and then the decimals.
+        rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<gap>[{other}' ])\d{{3}}(?:(?P=gap)\d{{3}})*"
+        rf"|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{own}](?P<decimals>\d*))?"
+    )
+    for mark, own, other in [(POINT, ".", ","), (COMMA, ",", ".")]
+}
+_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "∞": "inf"})
+_MISSING = pa.array(sorted(MISSING))
+
+AS_TEXT = "Mend the cell, or name the column in dataset.categorical or dataset.drop."
+NOT_A_NUMBER = (
+    "is not a number. Mend it, give it as dataset.missing, "
+    "or name the column in dataset.categorical or dataset.drop."
+)
+
+
+@dataclass(frozen=True)
+class Written:
+    """One cell's number, under each decimal mark that can read it."""
+
+    values: dict[str, float]
+    unit: str
+
+    def value(self, mark: str | None) -> float | None:
+        if mark:
+            return self.values.get(mark)
+        return None if self.is_ambiguous else next(iter(self.values.values()))
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return len(set(self.values.values())) > 1
+
+
+def written_number(text: str) -> Written | None:
+    found = _WRITTEN.fullmatch(name_key(unicodedata.normalize("NFKC", text)).translate(_SIGNS))
+    if not found:
+        return None
+    signs = found["sign"] + found["inner_sign"] + (found["minus"] or "")
+    if len(signs) > 1 or (signs == "(") != bool(found["close"]):
+        return None
+    unit = found["currency"] or ""
+    unit += found["tight"] or (found["word"] or "").removesuffix("s")  # 1 year, 2 years
+    sign = "-" if signs in ("-", "(") else ""
+    # A spreadsheet shows 0.15 as 15%.
+    exponent = int((found["exponent"] or "e0")[1:10]) - 2 * (unit == "%")
+    if found["digits"].startswith("inf"):
+        return Written(dict.fromkeys(_DIGITS, float(f"{sign}inf")), unit)
+    values = {
+        mark: float(
+            f"{sign}0{re.sub(r'[^0-9]', '', parts['whole'])}.{parts['decimals'] or 0}e{exponent}"
+        )
+        for mark, pattern in _DIGITS.items()
+        if (parts := pattern.fullmatch(found["digits"]))
+    }
+    return Written(values, unit) if values else None
+
+
+def shown_mark(sample: Sequence[str]) -> str | None:
+    """The decimal mark that these cells show: 0.5 and 1,234,567 show one, 7 and 1,234 do not."""
+    votes: Counter[str] = Counter()
+    for text in sample:
+        if (
+            ("." in text or "," in text)
+            and (cell := written_number(text))
+            and len(cell.values) == 1
+        ):
+            votes.update(cell.values.keys())
+            if votes.total() == 3:
+                break
+    return votes.most_common(1)[0][0] if votes else None
+
+
+def usual_unit(sample: Sequence[str]) -> str:
+    if are_plain(sample):
+        return ""
+    units = Counter(cell.unit for text in sample if (cell := written_number(text)))
+    # A currency sign is often typed on some amounts only.
+    signed = [unit for unit, _ in units.most_common() if re.fullmatch(_CURRENCY, unit)]
+    return [*signed, *(unit for unit, _ in units.most_common(1)), ""][0]
+
+
+def are_plain(sample: Sequence[str]) -> bool:
+    """A quick test that the cells hold digits and signs alone, as nearly all number columns do."""
+    try:
+        np.array(sample, dtype=float)
+    except ValueError:
+        return False
+    return "_" not in "".join(sample)
+
+
+def parse_numbers(cells: pa.ChunkedArray, mark: str | None, unit: str = "") -> Parsed:
+    """With no `mark`, a cell that the two marks read differently is a stray."""
+    bare_allowed = not unit or re.fullmatch(_CURRENCY, unit) is not None
+    values, strays = [], []
+    for chunk in cells.chunks:
+        plain = _plain(chunk, mark) if bare_allowed else None
+        if plain is None:
+            plain, stray = _one_by_one(chunk, mark, {unit, ""} if bare_allowed else {unit})
+        else:
+            stray = np.zeros(len(chunk), dtype=bool)
+        values.append(plain)
+        strays.append(stray)
+    explain = partial(_explain, mark, unit)
+    return Parsed(NUMBER, np.concatenate(values), np.concatenate(strays), explain, mark, unit)
+
+
+def without_missing(cells: pa.Array) -> pa.Array:
+    trimmed = pc.utf8_trim_whitespace(cells)
+    return pc.if_else(pc.is_in(pc.ascii_lower(trimmed), _MISSING), None, trimmed)
+
+
+def _plain(cells: pa.Array, mark: str | None) -> Floats | None:
+    """All the cells at once, if they are bare numbers."""
+    if mark != POINT and pc.any(pc.match_substring(cells, ".")).as_py():
+        return None
+    if mark == COMMA:
+        cells = pc.replace_substring(cells, ",", ".")
+    for prepare in (lambda cells: cells), without_missing:
+        try:
+            prepared = prepare(cells)
+            prepared[:50].cast(pa.float64())  # a cast that fails is slow, so fail early
+            return np.asarray(prepared.cast(pa.float64()))
+        except pa.ArrowInvalid:
+            continue
+    return None
+
+
+def _one_by_one(cells: pa.Array, mark: str | None, units: set[str]) -> tuple[Floats, Mask]:
+    def read(text: str) -> float | None:
+        if not (cell := written_number(text)):
+            return nan if name_key(text) in MISSING else None
+        value = cell.value(mark)
+        return value if cell.unit in units or value == 0 else None
+
+    texts, codes = distinct(cells)
+    values = list(map(read, texts))
+    return np.array(values, dtype=float)[codes], np.array([v is None for v in values])[codes]
+
+
+def _explain(mark: str | None, unit: str, text: str) -> str:
+    if not (cell := written_number(text)):
+        return NOT_A_NUMBER
+    if cell.value(mark) is not None:
+        usual = f"in {unit!r}" if unit else "without a unit"
+        return f"stands among numbers {usual}. {AS_TEXT}"
+    if mark:
+        return f"does not fit numbers with a decimal {mark}. Mend it, or set dataset.decimal."
+    return (
+        f"could be {cell.values[POINT]:g} or {cell.values[COMMA]:g}. "
+        "Say dataset.decimal=point for the first, or dataset.decimal=comma for the second."
+    )

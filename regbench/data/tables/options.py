@@ -1,0 +1,37 @@
+"""What the user may say about a file where the file itself is ambiguous."""
+
+from dataclasses import dataclass
+
+from regbench.errors import InputError
+from regbench.job import require_choice
+
+AUTO = "auto"
+POINT, COMMA = "point", "comma"
+DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: str = AUTO
+    date_order: str = AUTO
+    missing: tuple[str, ...] = ()  # more spellings of "missing", such as -999
+
+    def __post_init__(self) -> None:
+        require_choice("dataset.decimal", self.decimal, (AUTO, POINT, COMMA))
+        require_choice("dataset.date_order", self.date_order, (AUTO, DAY_FIRST, MONTH_FIRST))
+        try:
+            " ".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(
+                f"Unknown dataset.encoding {self.encoding!r}. Examples: utf-8, cp1250, shift_jis."
+            ) from None
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How a table writes numbers and dates. `None` where nothing shows it."""
+
+    decimal: str | None = None
+    date_order: str | None = None

@@ -1,0 +1,147 @@
+"""A table in memory, whatever format it came from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from regbench.arrays import Floats, Indices
+from regbench.data.tables.words import level_key, name_key, quoted, tidy
+from regbench.errors import InputError, nearest_hint
+
+Mask: TypeAlias = NDArray[np.bool_]
+NUMBER, DATE = "number", "date"
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """A column's cells as numbers, or as dates in days since 1970."""
+
+    kind: str
+    values: Floats  # NaN where a cell is missing or a stray
+    strays: Mask  # neither readable nor missing
+    explain: Callable[[str], str] = str  # what is wrong with a stray, and the remedy
+    habit: str | None = None  # the decimal mark or date order, where it mattered
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: pa.ChunkedArray  # text or numbers; null where blank
+    lines: Indices  # where each row is in the file
+    parsed: Parsed | None = None  # None for text
+
+    @property
+    def is_text(self) -> bool:
+        return bool(pa.types.is_string(self.cells.type))
+
+    @cached_property
+    def spellings(self) -> tuple[list[str], Indices]:
+        """The distinct cells as text, and each row's position among them."""
+        texts, codes = distinct(self.cells.cast(pa.string()))
+        return [tidy(text) for text in texts], codes
+
+    def rows_with(self, test: Callable[[str], object]) -> Mask:
+        """Where the cell's `level_key` passes the test."""
+        texts, codes = self.spellings
+        return np.array([bool(test(level_key(text))) for text in texts])[codes]
+
+    def cell(self, row: int) -> str:
+        value = self.cells[row].as_py()
+        return "" if value is None else tidy(str(value))
+
+    def refuse(self, rows: Mask, explain: Callable[[str], str]) -> None:
+        """Raise for the first of these rows, if there are any."""
+        if count := int(rows.sum()):
+            row = int(rows.argmax())
+            cell = self.cell(row)
+            more = f" (and {count - 1:,} more)" if count > 1 else ""
+            raise InputError(
+                f"Column {quoted(self.name)}, line {self.lines[row]}{more}: "
+                f"{quoted(cell) if cell else 'a blank cell'} {explain(cell)}"
+            )
+
+
+@dataclass
+class Table:
+    columns: list[Column]
+    lines: Indices
+    separator: str | None = None
+    notes: list[str] = field(default_factory=list)  # what was read and decided
+
+    def keep_rows(self, keep: Mask) -> None:
+        if keep.all():
+            return
+        self.lines, chosen = self.lines[keep], pa.array(keep)
+        # One column at a time, so that a large table is never held twice.
+        for position, column in enumerate(self.columns):
+            parsed = column.parsed
+            if parsed:
+                parsed = replace(parsed, values=parsed.values[keep], strays=parsed.strays[keep])
+            shared = parsed and pa.types.is_float64(column.cells.type)
+            cells = cells_of(parsed.values) if parsed and shared else column.cells.filter(chosen)
+            self.columns[position] = Column(column.name, cells, self.lines, parsed)
+
+
+class Names:
+    """Finds columns by name: exactly or, failing that, whatever the spaces and letter case."""
+
+    def __init__(self, table: Table) -> None:
+        self._names = [column.name for column in table.columns]
+        self._by_key: dict[str, list[int]] = {}
+        for position, name in enumerate(self._names):
+            self._by_key.setdefault(name_key(name), []).append(position)
+
+    def matches(self, name: str) -> list[int]:
+        alike = self._by_key.get(name_key(name), [])
+        return [at for at in alike if self._names[at] == tidy(name)] or alike
+
+    def one(self, name: str, role: str) -> int:
+        found = self._required(name, role)
+        if len(found) > 1:
+            raise InputError(
+                f"{len(found)} columns are named {quoted(name)} ({role}). Rename all but one."
+            )
+        return found[0]
+
+    def several(self, pieces: Sequence[str], role: str) -> set[int]:
+        """The columns in a comma list, where a name may itself hold commas."""
+        found: set[int] = set()
+        start = 0
+        while start < len(pieces):
+            ends = range(len(pieces), start, -1)
+            end = next((e for e in ends if self.matches(",".join(pieces[start:e]))), start + 1)
+            if name := ",".join(pieces[start:end]).strip():
+                found.update(self._required(name, role))
+            start = end
+        return found
+
+    def _required(self, name: str, role: str) -> list[int]:
+        if found := self.matches(name):
+            return found
+        hint = nearest_hint(name, filter(None, self._names))
+        raise InputError(f"There is no column {quoted(name)} ({role}). {hint}")
+
+
+def distinct(cells: pa.Array | pa.ChunkedArray) -> tuple[list[str], Indices]:
+    """The distinct texts, a blank one as "", and each cell's position among them."""
+    cells = cells.fill_null("")
+    texts = cells.unique()
+    return texts.to_pylist(), np.asarray(pc.index_in(cells, texts), dtype=np.intp)
+
+
+def cells_of(values: Floats) -> pa.ChunkedArray:
+    """The same memory, as cells."""
+    return pa.chunked_array([pa.array(values, from_pandas=True)])
+
+
+def names_of(columns: Iterable[Column]) -> list[str]:
+    return [column.name for column in columns]

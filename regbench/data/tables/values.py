@@ -1,0 +1,62 @@
+"""A column's values, once its use is known. A cell that does not suit the use is refused."""
+
+import numpy as np
+import pyarrow as pa
+
+from regbench.arrays import Floats, Indices
+from regbench.data.tables.dates import parse_dates
+from regbench.data.tables.levels import levels_of
+from regbench.data.tables.numbers import parse_numbers
+from regbench.data.tables.table import DATE, NUMBER, Column, Parsed
+from regbench.data.tables.words import quoted
+from regbench.errors import InputError
+
+_EXACT_INTEGERS = 2**53
+
+
+def numbers_of(column: Column, unit: str = "") -> Floats:
+    parsed = column.parsed
+    if not (parsed and parsed.kind == NUMBER):
+        parsed = parse_numbers(column.cells, None, unit)
+    if unit and parsed.unit and parsed.unit != unit:
+        raise InputError(
+            f"Column {quoted(column.name)} is in {parsed.unit!r}, and the model learnt it in "
+            f"{unit!r}. Convert it."
+        )
+    return _checked(column, parsed)
+
+
+def days_of(column: Column) -> Floats:
+    parsed = column.parsed
+    if not (parsed and parsed.kind == DATE):
+        parsed = parse_dates(column.cells.cast(pa.string()), None)
+    return _checked(column, parsed)
+
+
+def weights_of(column: Column) -> Floats:
+    weights = numbers_of(column)
+    column.refuse(np.isnan(weights), lambda _: "is no weight. Give every row one; 0 leaves it out.")
+    column.refuse(weights < 0, lambda _: "is a negative weight. Weights must be 0 or more.")
+    return weights
+
+
+def ranks_of(column: Column) -> tuple[Indices, bool]:
+    """Each row's rank, and whether the order means anything, as that of numbers and dates does."""
+    no_label = "does not say which fold, group or time the row is in (cv.column). Fill it in."
+    parsed = column.parsed
+    # Groups may be any labels, 17 beside 17b. A date that cannot be read would spoil an order.
+    if parsed and (parsed.kind == DATE or not parsed.strays.any()):
+        values = _checked(column, parsed)
+        column.refuse(np.isnan(values), lambda _: no_label)
+        if np.abs(values).max() < _EXACT_INTEGERS:
+            return np.unique(values, return_inverse=True)[1], True
+    column.refuse(column.rows_with(lambda key: not key), lambda _: no_label)
+    return levels_of(column).codes, parsed is not None and not parsed.strays.any()
+
+
+def _checked(column: Column, parsed: Parsed) -> Floats:
+    column.refuse(parsed.strays, parsed.explain)
+    column.refuse(
+        np.isinf(parsed.values), lambda _: "is infinity. Mend it, or give it as dataset.missing."
+    )
+    return parsed.values

@@ -1,0 +1,81 @@
+"""Excel and OpenDocument workbooks."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import IO
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+
+from regbench.data.tables.grid import gather, packed
+from regbench.data.tables.header import HEAD_ROWS, find_header
+from regbench.data.tables.table import Table
+from regbench.data.tables.words import listed, name_key, quoted
+from regbench.errors import InputError, nearest_hint
+
+
+def read_workbook(stream: IO[bytes], wanted: Sequence[str], sheet_name: str | None) -> Table:
+    try:
+        book = CalamineWorkbook.from_filelike(stream)
+        names = [
+            sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet
+        ]
+        sheets = [book.get_sheet_by_name(name) for name in _named(names, sheet_name)]
+    except CalamineError as error:
+        raise InputError(
+            f"The file is no workbook that can be read ({error}). If it is a zip archive, "
+            "unpack it; if it has a password, save it without."
+        ) from None
+    sheet = _choose([sheet for sheet in sheets if sheet.height], wanted)
+    rows = _rows(sheet)
+    header = find_header(rows[:HEAD_ROWS], wanted).position
+    body = enumerate(map(packed, rows[header + 1 :]), start=header + 2)
+    table = gather(rows[header], body)
+    if len(names) > 1:
+        table.notes.append(f"Took the sheet {quoted(sheet.name)}.")
+    if any(map(any, rows[:header])):
+        table.notes.append(f"The header is line {header + 1}; what is above was skipped.")
+    return table
+
+
+def _named(names: list[str], wanted: str | None) -> list[str]:
+    if wanted is None:
+        return names
+    if found := [name for name in names if name_key(name) == name_key(wanted)]:
+        return found
+    raise InputError(f"There is no sheet {quoted(wanted)}. {nearest_hint(wanted, names)}")
+
+
+def _choose(sheets: list[CalamineSheet], wanted: Sequence[str]) -> CalamineSheet:
+    """The sheet whose header holds the wanted names. A sheet of notes has them further down."""
+    if not sheets:
+        raise InputError("The workbook holds no table. It needs column names, then the data.")
+    headers = [find_header(_rows(sheet, HEAD_ROWS), wanted) for sheet in sheets]
+    scores = [(header.n_wanted, header.leads) for header in headers]
+    best = [sheet for sheet, score in zip(sheets, scores, strict=True) if score == max(scores)]
+    if len(best) > 1 and max(scores)[0]:
+        raise InputError(
+            f"The sheets {listed([sheet.name for sheet in best])} could each be the table. "
+            "Choose one with dataset.sheet."
+        )
+    return max(best, key=lambda sheet: sheet.height * sheet.width)
+
+
+def _rows(sheet: CalamineSheet, limit: int | None = None) -> list[list[str]]:
+    cells = sheet.to_python(skip_empty_area=False, nrows=limit)
+    rows = [list(map(_text, cells.pop())) for _ in range(len(cells))][::-1]
+    # Cells merged downwards show one value for all their rows, and store it in the first.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and left < len(rows[0]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return rows
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, timedelta):
+        cell = cell / timedelta(days=1)
+    if not isinstance(cell, float):
+        return str(cell)
+    text = repr(cell).removesuffix(".0")
+    # 1.234 could pass for thousands. 1.2340 cannot.
+    return f"{text}0" if text[-4:-3] == "." and "e" not in text else text

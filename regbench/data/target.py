@@ -1,0 +1,65 @@
+"""The target column: numbers or classes, and which rows have none."""
+
+import re
+
+import numpy as np
+
+from regbench.arrays import Floats
+from regbench.data.dataset import CLASSIFICATION, REGRESSION
+from regbench.data.limits import MAX_CLASSES
+from regbench.data.tables.levels import levels_of
+from regbench.data.tables.table import DATE, Column, Mask
+from regbench.data.tables.values import numbers_of
+from regbench.data.tables.words import MISSING, quoted
+from regbench.errors import InputError
+
+_CLASS_NAMES = {"none", "nil", "unknown", "missing", "-", "--"}  # missing only among numbers
+
+
+def rows_without_target(column: Column, as_written: bool) -> Mask:
+    """`as_written` makes every label a class, and only a blank cell missing."""
+    if as_written:
+        return column.rows_with(lambda key: not key)
+    if column.parsed:
+        return np.isnan(column.parsed.values) & ~column.parsed.strays
+    # NA is how R writes a missing value, and also North America and Namibia.
+    labels = set(column.spellings[0]) - {""}
+    are_codes = all(re.fullmatch("[A-Z]{2,5}", label) for label in labels)
+    if are_codes and len(labels) > 1 and not labels & {"YES", "TRUE"}:
+        column.refuse(column.rows_with("na".__eq__), _explain_na)
+    return column.rows_with((MISSING - _CLASS_NAMES).__contains__)
+
+
+def _explain_na(label: str) -> str:
+    return (
+        "could be a class, or a missing target. Say dataset.missing=NA, "
+        "or name the target in dataset.categorical."
+    )
+
+
+def read_target(column: Column, task: str) -> tuple[Floats, tuple[str, ...] | None]:
+    """The numbers, or else each row's position among the classes, and the classes."""
+    parsed = column.parsed
+    if parsed and parsed.kind == DATE and task != CLASSIFICATION:
+        raise InputError(
+            f"The target {quoted(column.name)} holds dates. Give a number, such as a count of days."
+        )
+    if task == REGRESSION or (parsed and task != CLASSIFICATION):
+        if task != REGRESSION and parsed:
+            column.refuse(parsed.strays, lambda cell: _explain_stray(parsed.explain(cell)))
+        y = numbers_of(column)
+        if task == REGRESSION or len(np.unique(y)) != 2:
+            return y, None
+    levels = levels_of(column)
+    if len(levels.labels) > MAX_CLASSES:
+        raise InputError(
+            f"The target {quoted(column.name)} has {len(levels.labels):,} classes, past the limit "
+            f"of {MAX_CLASSES:,}. Merge rare classes or, for numbers, say dataset.task=regression."
+        )
+    return levels.codes.astype(float), levels.labels
+
+
+def _explain_stray(cause: str) -> str:
+    return cause.replace(
+        "name the column in dataset.categorical or dataset.drop", "say dataset.task=classification"
+    )

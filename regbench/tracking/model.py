@@ -1,0 +1,138 @@
+"""What a run keeps of its data and model, and the model as MLflow loads and serves it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from mlflow import MlflowClient
+from mlflow.entities import Dataset, DatasetInput, InputTag, LoggedModelOutput, Run
+
+from regbench import __version__
+from regbench.data.predictor import Predictor
+from regbench.errors import InputError
+from regbench.result import Result
+from regbench.tracking import names
+
+if TYPE_CHECKING:
+    from mlflow.models import ModelSignature
+
+    from regbench.tracking.store import Store
+
+MODEL_FILE = "model.json"
+MODEL_NAME = "model"
+_DIGEST_LENGTH = 32  # MLflow allows 36
+
+
+def model_json(result: Result) -> str:
+    return Predictor.of(result).to_json()
+
+
+def read_predictor(store: Store, run: Run) -> Predictor:
+    return Predictor.from_json(store.read_artifact(run, MODEL_FILE))
+
+
+def dataset_input(result: Result, name: str) -> DatasetInput:
+    """The training data's name, digest and size. None of its rows are stored."""
+    schema, job = result.schema, result.job
+    digest = schema.digest or hashlib.sha256(repr((job.dataset, job.seed)).encode()).hexdigest()
+    path = getattr(job.dataset, "path", None)
+    dataset = Dataset(
+        name=Path(path).name if path else name,
+        digest=digest[:_DIGEST_LENGTH],
+        source_type="local" if path else "code",
+        source=json.dumps({"uri": path} if path else {"tags": {"dataset": name}}),
+        profile=json.dumps({"num_rows": schema.n_samples}),
+    )
+    return DatasetInput(dataset, [InputTag("mlflow.data.context", "training")])
+
+
+def find_fit(store: Store, run_id: str | None) -> Run:
+    """The finished fit whose id starts so, or else the latest."""
+    query = f"tags.`{names.KIND}` = 'fit'"
+    if run_id is None:
+        if latest := next(store.search(query), None):
+            return latest
+        raise InputError(f"The experiment {store.experiment_name!r} has no finished run yet.")
+    found = []
+    if run_id.isascii() and run_id.isalnum():  # nothing else is an id, or safe in a filter
+        found = list(store.search(f"{query} AND attributes.run_id LIKE '{run_id.lower()}%'"))
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"{len(found)} runs have an id that starts {run_id!r}. Give more of it.")
+    raise InputError(
+        f"The experiment {store.experiment_name!r} has no finished fit with the id {run_id!r}. "
+        "`regbench compare` and `regbench ui` list them; a summary run holds no model."
+    )
+
+
+def log_model(client: MlflowClient, run_id: str) -> None:
+    """Log the run's model.json as an MLflow model, unless it has one. No pickle is written."""
+    run = client.get_run(run_id)
+    if run.outputs and run.outputs.model_outputs:
+        return
+    from mlflow.models import Model
+    from mlflow.pyfunc import save_model
+
+    with TemporaryDirectory() as folder:
+        data = client.download_artifacts(run_id, MODEL_FILE, folder)
+        signature = _signature(Predictor.from_json(Path(data).read_bytes()))
+        logged = client.create_logged_model(run.info.experiment_id, MODEL_NAME, run_id)
+        saved = str(Path(folder, MODEL_NAME))
+        save_model(
+            saved,
+            loader_module=__name__,
+            data_path=data,
+            mlflow_model=Model(logged.artifact_location, run_id, model_id=logged.model_id),
+            signature=signature,
+            pip_requirements=[f"regbench>={__version__}"],
+        )
+        client.log_model_artifacts(logged.model_id, saved)
+    client.finalize_logged_model(logged.model_id, "READY")
+    client.log_outputs(run_id, [LoggedModelOutput(logged.model_id, step=0)])
+
+
+def _signature(predictor: Predictor) -> ModelSignature:
+    from mlflow.models import ModelSignature
+    from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema, TensorSpec
+    from mlflow.types.schema import AnyType
+
+    if predictor.is_sparse:
+        inputs = Schema([TensorSpec(np.dtype(float), (-1, len(predictor.feature_names)))])
+    else:
+        # A stricter type would refuse raw tables: MLflow takes no integers for a double, and
+        # pandas gives text for a number column with one "?" in it. The encoding checks each cell.
+        inputs = Schema([ColSpec(AnyType(), source.name) for source in predictor.encoding.inputs])
+    if predictor.classes is None:
+        return ModelSignature(inputs, Schema([ColSpec("double")]))
+    params = ParamSchema([ParamSpec("probabilities", "boolean", default=False)])
+    return ModelSignature(inputs, Schema([ColSpec("string")]), params)
+
+
+class _Pyfunc:
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor = predictor
+
+    def predict(self, rows: Any, params: Mapping[str, Any] | None = None) -> Any:
+        import pandas as pd
+
+        from regbench.data.new_rows import rows_from_frame
+
+        predictor = self._predictor
+        is_frame = isinstance(rows, pd.DataFrame)
+        X = rows_from_frame(predictor, rows) if is_frame and not predictor.is_sparse else rows
+        if params and params.get("probabilities"):
+            index = rows.index if is_frame else None
+            return pd.DataFrame(predictor.probabilities(X), index, predictor.classes)
+        return predictor.predict(X)
+
+
+def _load_pyfunc(path: str) -> _Pyfunc:
+    """MLflow's entry point. Stored models name this module, so it must stay where it is."""
+    return _Pyfunc(Predictor.from_json(Path(path).read_bytes()))
