@@ -1,0 +1,6 @@
+# Rows that share a value of cv.column stay in one fold
+name: group
+column: null
+folds: 5
+repeats: 1    # reshuffles
+rule: min     # or 1se: the strongest penalty within one standard error of the best

@@ -1,0 +1,5 @@
+# Shuffled folds, stratified for classes
+name: kfold
+folds: 5
+repeats: 1    # reshuffles
+rule: min     # or 1se: the strongest penalty within one standard error of the best

@@ -1,0 +1,3 @@
+# Another name for lasso
+defaults:
+  - lasso

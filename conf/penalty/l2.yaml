@@ -1,0 +1,3 @@
+# Another name for ridge
+defaults:
+  - ridge

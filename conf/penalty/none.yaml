@@ -1,0 +1,2 @@
+# No penalty: least squares, or plain logistic regression
+name: none

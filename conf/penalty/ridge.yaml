@@ -1,0 +1,3 @@
+# L2: shrinks every coefficient and drops none
+name: ridge
+factors: {}     # multiply the penalty of single features, as in {age: 0, income: 2}

@@ -1,0 +1,128 @@
+"""A command's writes to the store."""
+
+from __future__ import annotations
+
+import signal
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from regbench.cli.words import connect
+from regbench.errors import InputError
+from regbench.sweep.fingerprint import code_digest, fingerprint
+
+if TYPE_CHECKING:
+    from regbench.cli.job_config import PlannedJob
+    from regbench.cli.plan import Plan
+    from regbench.result import Result
+    from regbench.sweep.task import Failure
+    from regbench.tracking.fits import Origin
+    from regbench.tracking.store import Store
+
+
+class Logbook:
+    def __init__(self, plan: Plan, sweep: str | None = None) -> None:
+        self.tracking = plan.settings.tracking
+        self.sweep = sweep
+        self.swept_keys = _swept_keys(plan.jobs)
+
+    @cached_property
+    def store(self) -> Store:
+        return connect(self.tracking, create=True)
+
+    def open(self) -> Store:
+        """Open the store now, so that a fault in it is found before any computing."""
+        return self.store
+
+    def name(self, planned: PlannedJob) -> str:
+        """The data and the penalty, and whatever else tells this job from the others."""
+        params = planned.params
+        rest = [f"{key}={params[key]}" for key in self.swept_keys if key in params]
+        return " ".join([planned.data_name, params["penalty"], *rest])
+
+    def log_fit(
+        self,
+        planned: PlannedJob,
+        result: Result,
+        seconds: float,
+        figures: Mapping[str, bytes] | None = None,
+    ) -> str:
+        from regbench.tracking.fits import fit_record
+
+        record = fit_record(self._origin(planned, result.schema.digest), result, seconds, figures)
+        with self.explaining_faults():
+            return self.store.write_run(record)
+
+    def log_failure(self, planned: PlannedJob, digest: str | None, failure: Failure) -> None:
+        from regbench.tracking.fits import failure_record
+
+        record = failure_record(self._origin(planned, digest), failure.cause, failure.traceback)
+        with self.explaining_faults():
+            self.store.write_run(record)
+
+    def log_model(self, run_id: str) -> None:
+        from regbench.tracking.model import log_model
+
+        with self.explaining_faults(), self.undisturbed():
+            log_model(self.store.client, run_id)
+
+    def delete(self, run_ids: Iterable[str]) -> None:
+        with self.explaining_faults():
+            for run_id in run_ids:
+                self.store.client.delete_run(run_id)
+
+    @contextmanager
+    def explaining_faults(self) -> Iterator[None]:
+        from regbench.tracking.store import STORE_FAULTS, describe_fault
+
+        try:
+            yield
+        except BrokenPipeError:  # of stdout, not of the store
+            raise
+        except STORE_FAULTS as error:
+            raise InputError(
+                f"Cannot write to the MLflow store at {self.tracking.shown}: "
+                f"{describe_fault(error)}\nMend it and run the command again. Logged runs are kept."
+            ) from None
+
+    @contextmanager
+    def undisturbed(self) -> Iterator[None]:
+        """Let a local write end before Ctrl-C takes effect. A remote one might never end."""
+        in_main_thread = threading.current_thread() is threading.main_thread()
+        if self.tracking.scheme != "sqlite" or not in_main_thread:
+            yield
+            return
+        pressed = []
+        usual = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, usual)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
+
+    def _origin(self, planned: PlannedJob, digest: str | None) -> Origin:
+        from regbench.tracking.fits import Origin
+
+        return Origin(
+            name=self.name(planned),
+            params=planned.params,
+            config_yaml=planned.config_yaml(),
+            fingerprint=fingerprint(planned.identity, planned.job, digest),
+            code=code_digest(),
+            sweep=self.sweep,
+        )
+
+
+def _swept_keys(jobs: Sequence[PlannedJob]) -> list[str]:
+    """The params that take several values, but for those that follow from a choice of group."""
+    seen: dict[tuple[str, str | None], set[str]] = {}
+    for planned in jobs:
+        params = planned.params
+        for key, value in params.items():
+            group, dot, _ = key.partition(".")
+            seen.setdefault((key, params[group] if dot else None), set()).add(value)
+    keys = dict.fromkeys(key for (key, _), values in seen.items() if len(values) > 1)
+    return [key for key in keys if key not in ("dataset", "dataset.path", "penalty")]

@@ -1,0 +1,64 @@
+"""The command line's front door. Heavy imports wait until a command needs them."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from regbench.errors import InputError
+from regbench.report.text import printable
+from regbench.tracking.address import without_credentials
+
+SUBCOMMANDS = ("compare", "ui", "predict")
+BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # not every terminal can show λ and ±
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        if words and words[0] in SUBCOMMANDS:
+            import_module(f"regbench.cli.{words[0]}").main(words[1:])
+            return 0
+        return _run_jobs(words)
+    except InputError as error:
+        lines = without_credentials(f"regbench: {error}").split("\n")
+        print(*map(printable, lines), sep="\n", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("regbench: interrupted.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+
+
+def _run_jobs(words: list[str]) -> int:
+    from regbench.cli.arguments import parse_arguments
+
+    arguments = parse_arguments(words)
+    if arguments.help:
+        from regbench.cli.help import help_text
+
+        print(help_text(arguments.folders))
+        return 0
+
+    from regbench.cli.plan import make_plan
+
+    plan = make_plan(arguments)
+    if arguments.show_config:
+        print("---\n".join(planned.config_yaml() for planned in plan.jobs), end="")
+        return 0
+    if plan.is_sweep:
+        from regbench.cli.multirun import run_sweep
+
+        return run_sweep(plan)
+
+    from regbench.cli.single import run_and_report
+
+    run_and_report(plan)
+    return 0

@@ -1,0 +1,158 @@
+"""From the command line's words to the jobs that they ask for."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from typing import Any
+
+from hydra.core.override_parser.types import Override
+from hydra.types import RunMode
+from omegaconf import DictConfig
+
+from regbench.cli.arguments import Arguments
+from regbench.cli.catalog import GROUPS, options
+from regbench.cli.composer import Base, Composer
+from regbench.cli.job_config import (
+    Node,
+    PlannedJob,
+    Settings,
+    build,
+    build_job,
+    build_settings,
+    field_types,
+    named_class,
+)
+from regbench.cli.overrides import Reading, Word, WordReader, require_size
+from regbench.cli.refusals import refuse_choice, refuse_key
+from regbench.errors import InputError
+
+_TEXT_KEYS = ("cv.column", "tracking.uri", "tracking.experiment", "cluster")
+_READINGS = {str: Reading.TEXT, str | None: Reading.TEXT, tuple[str, ...]: Reading.NAMES}
+
+
+@dataclass(frozen=True)
+class Plan:
+    jobs: tuple[PlannedJob, ...]  # no two the same
+    settings: Settings
+    is_sweep: bool
+    study: Any | None
+    # What a Hydra launcher needs.
+    composer: Composer
+    hydra_config: DictConfig
+
+
+def make_plan(arguments: Arguments) -> Plan:
+    planner = _Planner(arguments)
+    jobs: dict[str, PlannedJob] = {}
+    shared = None
+    for config in planner.configs():
+        planned = build_job(config)
+        jobs.setdefault(planned.identity, planned)
+        these = build_settings(config), config.get("study")
+        if these != (shared := shared or these):
+            raise InputError(
+                "tracking.*, workers, cluster, output and study hold for a whole sweep. "
+                "Give each of them one value."
+            )
+    assert shared is not None
+    settings, study = shared
+    if settings.cluster and not planner.is_sweep:
+        raise InputError("cluster is for sweeps. Add -m, which also runs a single job there.")
+    return Plan(
+        jobs=tuple(jobs.values()),
+        settings=settings,
+        is_sweep=planner.is_sweep,
+        study=_build_study(study) if study else None,
+        composer=planner.composer,
+        hydra_config=planner.first.whole,
+    )
+
+
+class _Planner:
+    def __init__(self, arguments: Arguments) -> None:
+        self.folders = arguments.folders
+        self.composer = Composer(arguments)
+        self.words = _last_of_each(map(Word.parse, arguments.words))
+
+        # A study, or any config, may turn the command into a sweep and bring words of its own.
+        self.reader = WordReader(self.composer.loader, sweeping=True)
+        self.first = self._base([axis[0] for axis in self._choice_axes().values()])
+        hydra = self.first.whole.hydra
+        self.is_sweep = arguments.multirun or hydra.mode == RunMode.MULTIRUN
+        self.reader.sweeping = self.is_sweep
+        if self.is_sweep:
+            if hydra.runtime.choices["hydra/sweeper"] != "basic":
+                raise InputError("regbench sweeps by itself. Leave hydra/sweeper out.")
+            theirs = (f"{key}={value}" for key, value in (hydra.sweeper.params or {}).items())
+            self.words = _last_of_each([*map(Word.parse, theirs), *self.words])
+
+    def configs(self) -> Iterable[Node]:
+        """Each combination's config, in the order of Hydra's own sweeper."""
+        choices = self._choice_axes()
+        require_size(prod(map(len, choices.values())))
+        bases = [self._base(each) for each in product(*choices.values())]
+        readings = _readings(bases)
+        axes = {
+            word: choices.get(word) or self._values(word, bases, readings) for word in self.words
+        }
+        require_size(prod(map(len, axes.values())))
+        for combination in product(*axes.values()):
+            chosen = dict(zip(axes, combination, strict=True))
+            base = self._base([chosen.pop(word) for word in choices])
+            yield base.with_values([chosen[w] for w in chosen if w.config_key in base.keys])
+
+    def _choice_axes(self) -> dict[Word, list[Override]]:
+        """The words that change how the config is composed, with their values."""
+        return {word: self._choices(word) for word in self.words if _is_choice(word)}
+
+    def _choices(self, word: Word) -> list[Override]:
+        if word.key not in GROUPS:
+            if len(overrides := self.reader.overrides(word)) > 1:
+                raise InputError(f"{word.key} holds for a whole sweep. Give it one value.")
+            return overrides
+        known = [option.name for option in options(self.folders, word.key)]
+        try:
+            overrides = self.reader.overrides(word)
+        except InputError:
+            if set(",()") & set(word.value or ""):
+                raise
+            refuse_choice(word.key, str(word.value), known)
+        for override in overrides:
+            if not override.is_delete() and override.value() not in known:
+                refuse_choice(word.key, override.get_value_element_as_str(), known)
+        return overrides
+
+    def _values(
+        self, word: Word, bases: Sequence[Base], readings: dict[str, Reading]
+    ) -> list[Override]:
+        if not any(word.config_key in base.keys for base in bases):
+            refuse_key(word.config_key, bases, self.folders)
+        return self.reader.overrides(word, readings.get(word.key, Reading.GRAMMAR))
+
+    def _base(self, choices: Iterable[Override]) -> Base:
+        return self.composer.compose(tuple(str(choice.input_line) for choice in choices))
+
+
+def _last_of_each(words: Iterable[Word]) -> list[Word]:
+    return list({(word.prefix, word.key): word for word in words}.values())
+
+
+def _is_choice(word: Word) -> bool:
+    if word.key.startswith(("hydra.", "hydra/")):
+        return True
+    return word.key in GROUPS and not (word.value or "").startswith("{")
+
+
+def _readings(bases: Sequence[Base]) -> dict[str, Reading]:
+    """The keys that hold text. A dataset's own field types tell which of its keys do."""
+    readings = dict.fromkeys(_TEXT_KEYS, Reading.TEXT)
+    for target in {b.own.dataset._target_ for b in bases if "dataset._target_" in b.keys}:
+        for name, kind in field_types(named_class("dataset", target)).items():
+            readings[f"dataset.{name}"] = _READINGS.get(kind, Reading.GRAMMAR)
+    return readings
+
+
+def _build_study(node: Node) -> Any:
+    values = {key: value for key, value in node.items() if key not in ("name", "_target_")}
+    return build(named_class("study", node.get("_target_")), "study.", values)

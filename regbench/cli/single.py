@@ -1,0 +1,55 @@
+"""One job, from its plan to its run in the store."""
+
+import time
+
+from regbench.cli.logbook import Logbook
+from regbench.cli.output import print_result_json
+from regbench.cli.plan import Plan
+from regbench.cli.preparation import available_cores, load_kernels
+from regbench.report.console import warn
+from regbench.report.progress import progress_display
+from regbench.result import Result
+
+
+def run_and_report(plan: Plan) -> None:
+    result, run_id = run_single(plan)
+    if plan.settings.output == "json":
+        print_result_json(run_id, plan.jobs[0].params, result)
+        for note in (*result.schema.notes, *result.notes):
+            warn(note)
+        return
+    from regbench.report.run_summary import print_run_summary
+
+    footer = [f"Run: {run_id}", f"Browse: regbench ui{plan.settings.tracking.words}"]
+    print_run_summary(result, plan.jobs[0].data_name, footer)
+
+
+def run_single(plan: Plan) -> tuple[Result, str]:
+    """Whatever can be refused is refused first: the cheapest checks, then the store, then work."""
+    (planned,), settings = plan.jobs, plan.settings
+    job = planned.job
+    settings.tracking.require_reachable()
+
+    from regbench.runner import check_job, run_job
+
+    check_job(job)
+    with progress_display() as progress:
+        progress("Reading the data", 0, 0)
+        dataset = job.dataset.load(job.seed, job.cv.column)
+        progress("Opening the store", 0, 0)
+        logbook = Logbook(plan)
+        logbook.open()
+        load_kernels(progress)
+        progress("Fitting", 0, 0)
+        start = time.perf_counter()
+        result = run_job(job, dataset, settings.workers or available_cores(), progress)
+        seconds = time.perf_counter() - start
+
+        progress("Logging the run", 0, 0)
+        from regbench.report.run_figures import run_figures
+
+        figures = run_figures(result)
+        with logbook.undisturbed():
+            run_id = logbook.log_fit(planned, result, seconds, figures)
+        logbook.log_model(run_id)
+    return result, run_id

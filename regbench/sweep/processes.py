@@ -1,0 +1,108 @@
+"""Jobs on this machine's cores, in worker processes that are replaced if they die.
+
+The standard pools give up on every job when one worker dies, and cannot stop a running job.
+"""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from threading import Thread
+
+from regbench.data.dataset import Dataset
+from regbench.sweep.task import WORKER_DIED, Outcome, Outcomes, Task, attempt, use_one_blas_thread
+
+ATTEMPTS = 2  # a worker may be killed for another's appetite, so its job gets a second try
+
+
+def in_processes(tasks: Sequence[Task], cores: int) -> Outcomes:
+    """Each worker holds one job at a time, so a death is pinned on the right one."""
+    waiting = deque(range(len(tasks)))
+    deaths = [0] * len(tasks)
+    count = min(cores, len(tasks))
+    threads = cores // max(count, 1)
+    busy: dict[_Worker, int] = {}
+
+    def assign(worker: _Worker) -> None:
+        busy[worker] = waiting.popleft()
+        worker.begin(tasks[busy[worker]])
+
+    workers = [_Worker(threads) for _ in range(count)]
+    try:
+        for worker in workers:
+            assign(worker)
+        while busy:
+            ready = wait([worker.pipe for worker in busy])
+            for worker in [worker for worker in busy if worker.pipe in ready]:
+                position, outcome = busy.pop(worker), worker.outcome()
+                if outcome is None:
+                    worker.stop()
+                    workers.append(worker := _Worker(threads))
+                    deaths[position] += 1
+                    if deaths[position] < ATTEMPTS:
+                        waiting.appendleft(position)
+                    else:
+                        outcome = WORKER_DIED
+                if waiting:  # before yielding, so that it computes while the caller writes
+                    assign(worker)
+                if outcome is not None:
+                    yield position, outcome
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+class _Worker:
+    def __init__(self, threads: int) -> None:
+        # Not forked: this process has threads and an open database.
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=(theirs, threads), daemon=True)
+        self.dataset: Dataset | None = None
+        # Ctrl-C reaches the whole process group. A child that starts with it ignored stays silent.
+        usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self.process.start()
+        finally:
+            signal.signal(signal.SIGINT, usual)
+        theirs.close()
+
+    def begin(self, task: Task) -> None:
+        already_has_data = task.dataset is self.dataset
+        self.dataset = task.dataset
+        with suppress(OSError):  # it has died, as `outcome` will tell
+            self.pipe.send((task.job, already_has_data, None if already_has_data else task.dataset))
+
+    def outcome(self) -> Outcome | None:
+        """None if the worker died."""
+        try:
+            return self.pipe.recv()
+        except (EOFError, OSError):
+            return None
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
+
+
+def _serve(pipe: Connection, threads: int) -> None:
+    Thread(target=_leave_with_parent, daemon=True).start()
+    use_one_blas_thread()
+    dataset = None
+    with suppress(EOFError, OSError):
+        while True:
+            job, same_data, new_dataset = pipe.recv()
+            dataset = dataset if same_data else new_dataset
+            pipe.send(attempt(job, dataset, threads))
+
+
+def _leave_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

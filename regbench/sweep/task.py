@@ -1,0 +1,77 @@
+"""A job as a worker gets it, and what the worker sends back."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+
+from threadpoolctl import threadpool_limits
+
+from regbench.data.dataset import Dataset
+from regbench.errors import InputError, UnsupportedError
+from regbench.job import Job
+from regbench.result import Result
+
+
+@dataclass(frozen=True)
+class Task:
+    job: Job
+    dataset: Dataset | None = None  # fixed data, read once. A worker draws synthetic data itself
+
+
+@dataclass(frozen=True)
+class Success:
+    result: Result
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Skip:
+    """The job's parts cannot work together."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: str
+    traceback: str = ""  # none for bad input
+
+
+Outcome = Success | Skip | Failure
+# Each task's position and outcome, in the order of completion. Closing it stops the work.
+Outcomes = Generator[tuple[int, Outcome], None, None]
+Executor = Callable[[Sequence[Task]], Outcomes]
+
+WORKER_DIED = Failure("Its worker process died each time it ran. It may have run out of memory.")
+
+
+def attempt(job: Job, dataset: Dataset | None, threads: int) -> Outcome:
+    """Run one job on so many cores. A fault becomes the outcome, so that the sweep goes on."""
+    try:
+        from regbench.runner import run_job
+
+        start = time.perf_counter()
+        result = run_job(job, dataset or job.dataset.load(job.seed, job.cv.column), threads)
+        return Success(result, time.perf_counter() - start)
+    except UnsupportedError as error:
+        return Skip(str(error))
+    except InputError as error:
+        return Failure(str(error))
+    except (Exception, SystemExit) as error:
+        return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
+
+
+def in_this_process(tasks: Sequence[Task]) -> Outcomes:
+    with use_one_blas_thread():
+        for position, task in enumerate(tasks):
+            yield position, attempt(task.job, task.dataset, threads=1)
+
+
+def use_one_blas_thread() -> threadpool_limits:
+    """From now on, or to the end of a `with` block. A worker's share of the cores is its own."""
+    import scipy.linalg  # noqa: F401  It has a BLAS of its own, which must be loaded to be limited.
+
+    return threadpool_limits(1, user_api="blas")

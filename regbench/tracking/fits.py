@@ -1,0 +1,105 @@
+"""What the run of one job logs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regbench.arrays import Floats, Indices
+from regbench.report.coefficients import coefficients_csv
+from regbench.result import Result
+from regbench.tracking import names
+from regbench.tracking.artifacts import result_files
+from regbench.tracking.model import MODEL_FILE, dataset_input, model_json
+from regbench.tracking.record import RunRecord
+
+# Each point of a curve is a row in the store, which a server takes long to write and the UI to
+# draw. The artifacts keep every point.
+POINTS_IN_A_SINGLE_RUN = 200
+POINTS_IN_A_SWEEP = 25
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a run comes from."""
+
+    name: str
+    params: Mapping[str, str]
+    config_yaml: str
+    fingerprint: str
+    code: str
+    sweep: str | None = None
+
+
+def fit_record(
+    origin: Origin, result: Result, seconds: float, figures: Mapping[str, bytes] | None = None
+) -> RunRecord:
+    schema = result.schema
+    tags = {
+        names.SOLVER: result.solver,
+        names.CONVERGED: str(result.converged).lower(),
+        names.TUNED: str(result.tuned).lower(),
+        names.SYNTHETIC: str(schema.truth is not None).lower(),
+        names.DATA: schema.digest,
+        names.NOTES: "\n".join((*result.notes, *schema.notes)),
+    }
+    files = {
+        "coefficients.csv": coefficients_csv(result).encode(),
+        MODEL_FILE: model_json(result).encode(),
+        **result_files(result),
+        **{f"figures/{name}": image for name, image in (figures or {}).items()},
+    }
+    return replace(
+        _record(origin, tags, files),
+        metrics=result.metrics,
+        curves=_curves(result, POINTS_IN_A_SWEEP if origin.sweep else POINTS_IN_A_SINGLE_RUN),
+        inputs=[dataset_input(result, origin.params["dataset"])] if schema.digest else [],
+        seconds=seconds,
+    )
+
+
+def failure_record(origin: Origin, cause: str, traceback: str) -> RunRecord:
+    files = {"error.txt": (traceback or cause).encode()}
+    return replace(_record(origin, {names.ERROR: cause}, files), status="FAILED")
+
+
+def _record(origin: Origin, tags: Mapping[str, str | None], files: dict[str, bytes]) -> RunRecord:
+    tags = {
+        names.KIND: "fit",
+        names.FINGERPRINT: origin.fingerprint,
+        names.CODE: origin.code,
+        names.SWEEP: origin.sweep,
+        **tags,
+    }
+    return RunRecord(
+        name=origin.name,
+        params=origin.params,
+        tags={key: value for key, value in tags.items() if value},
+        artifacts={"config.yaml": origin.config_yaml.encode(), **files},
+    )
+
+
+def _curves(result: Result, points: int) -> dict[str, dict[int, float]]:
+    path = result.path
+    # Evenly along the grid, and never without the lowest point of the curve.
+    steps = _positions(np.linspace(0, len(path.lambdas) - 1, points), np.argmin(path.cv_loss))
+    curves = {
+        "path/lambda": _curve(steps, path.lambdas[steps]),
+        "path/cv_loss": _curve(steps, path.cv_loss[steps]),
+        "path/n_nonzero": _curve(steps, path.n_nonzero[steps]),
+    }
+    if (history := result.history) is not None:
+        # Densest at the start, where the objective falls fastest.
+        count = len(history.epochs)
+        rows = _positions(np.geomspace(1, count, 4 * points) - 1, np.arange(min(count, points)))
+        curves["history/objective"] = _curve(history.epochs[rows], history.objective[rows])
+        curves["history/train_loss"] = _curve(history.epochs[rows], history.train_loss[rows])
+    return curves
+
+
+def _positions(spread: Floats, required: Indices | np.intp) -> Indices:
+    return np.union1d(spread.round().astype(np.intp), required)
+
+
+def _curve(steps: Indices, values: Floats | Indices) -> dict[int, float]:
+    return dict(zip(steps.tolist(), values.tolist(), strict=True))

@@ -1,0 +1,19 @@
+"""The tags of format 1. Users' stores hold these names, so they never change."""
+
+FORMAT_VERSION = "1"
+
+KIND = "regbench.kind"  # "fit" or "summary"
+FORMAT = "regbench.format"
+VERSION = "regbench.version"
+SWEEP = "regbench.sweep"
+FINGERPRINT = "regbench.fingerprint"  # of config, data and code together
+CODE = "regbench.code"
+DATA = "regbench.data"  # a digest of fixed data; synthetic data has none
+SOLVER = "regbench.solver"  # the one that ran
+NOTES = "regbench.notes"
+ERROR = "regbench.error"  # why a job failed
+
+# "true" or "false"
+CONVERGED = "regbench.converged"
+TUNED = "regbench.tuned"
+SYNTHETIC = "regbench.synthetic"

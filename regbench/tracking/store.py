@@ -1,0 +1,236 @@
+"""An open MLflow store, and the experiment in it that regbench uses."""
+
+import getpass
+import logging
+import math
+import re
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mlflow import MlflowClient
+from mlflow.entities import Experiment, Metric, Param, Run
+from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repo import ArtifactRepository
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
+from mlflow.utils.validation import MAX_PARAM_VAL_LENGTH, MAX_TAG_VAL_LENGTH
+from sqlalchemy.exc import SQLAlchemyError
+
+from regbench import __version__
+from regbench.errors import InputError, nearest_hint
+from regbench.tracking import local, names
+from regbench.tracking.address import Tracking, without_credentials
+from regbench.tracking.batch import Batch, BatchWriter, batch_writer
+from regbench.tracking.record import RunRecord
+
+# What a store raises when it is unreachable, full, read-only or damaged.
+STORE_FAULTS = (MlflowException, SQLAlchemyError, sqlite3.Error, OSError)
+
+
+@dataclass(frozen=True, repr=False)
+class Store:
+    client: MlflowClient
+    uri: str  # may hold credentials: print `shown_uri`
+    tracking: Tracking
+    experiment_id: str
+    experiment_name: str
+    write_batch: BatchWriter
+    notes: tuple[str, ...]  # what opening it repaired, for the user
+
+    @property
+    def shown_uri(self) -> str:
+        return self.tracking.shown
+
+    @property
+    def words(self) -> str:
+        return self.tracking.words
+
+    @property
+    def is_server(self) -> bool:
+        return self.uri.startswith("http")
+
+    def search(self, filter_string: str = "", status: str = "FINISHED") -> Iterator[Run]:
+        """The experiment's runs, newest first. Only those that finished are whole."""
+        query = " AND ".join(filter(None, [f"attributes.status = '{status}'", filter_string]))
+        token = None
+        while True:
+            page = self.client.search_runs(
+                [self.experiment_id], query, max_results=250, page_token=token
+            )
+            yield from page
+            if not (token := page.token):
+                return
+
+    def read_artifact(self, run: Run, name: str) -> bytes:
+        files = self._files(run)
+        try:
+            if isinstance(files, LocalArtifactRepository):
+                return Path(files.artifact_dir, name).read_bytes()
+            with TemporaryDirectory() as folder:
+                return Path(files.download_artifacts(name, folder)).read_bytes()
+        except STORE_FAULTS as error:
+            raise InputError(
+                f"Cannot read {name} of run {run.info.run_id}. Its files should be in "
+                f"{without_credentials(run.info.artifact_uri)}: restore them, or delete the run."
+            ) from error
+
+    def write_run(self, record: RunRecord) -> str:
+        """Log one run. Its status is set last, so a run cut short never counts as finished."""
+        now = int(time.time() * 1000)
+        tags = {**_COMMON_TAGS, **record.tags}
+        run = self.client.create_run(
+            self.experiment_id,
+            start_time=now - int(record.seconds * 1000),
+            tags={key: value[:MAX_TAG_VAL_LENGTH] for key, value in tags.items()},
+            run_name=record.name[:250],
+        )
+        run_id = run.info.run_id
+        if record.inputs:
+            self.client.log_inputs(run_id, list(record.inputs))
+        with TemporaryDirectory() as folder:
+            for name, content in record.artifacts.items():
+                Path(folder, name).parent.mkdir(exist_ok=True)
+                Path(folder, name).write_bytes(content)
+            self._files(run).log_artifacts(folder)
+        curves: dict[str, Mapping[int, float]] = {
+            key: {0: value} for key, value in record.metrics.items()
+        }
+        curves |= record.curves
+        metrics = [
+            Metric(key, float(value), now, step)
+            for key, curve in curves.items()
+            for step, value in curve.items()
+            if math.isfinite(value)  # MLflow would hand infinity back as a number
+        ]
+        params = [Param(key, value[:MAX_PARAM_VAL_LENGTH]) for key, value in record.params.items()]
+        self.write_batch(Batch(run_id, params, metrics, record.status, end_time=now))
+        return run_id
+
+    def _files(self, run: Run) -> ArtifactRepository:
+        # The client's own artifact calls would first fetch the whole run again.
+        return get_artifact_repository(run.info.artifact_uri, tracking_uri=self.uri)
+
+
+def open_store(tracking: Tracking, create: bool = False) -> Store:
+    """Open the store and the experiment. Unless `create` is set, both must exist already."""
+    database = tracking.sqlite_file()
+    uri = local.sqlite_uri(database) if database else tracking.address
+    try:
+        notes = _prepare(database, create) if database else []
+        client = MlflowClient(uri)
+        experiment = _find(client, tracking) or _create(client, tracking, database, create)
+        if database and create:
+            _mark_if_beside(client, experiment, database)
+    except STORE_FAULTS as error:
+        raise InputError(
+            f"Cannot open the MLflow store at {tracking.shown}: {describe_fault(error)}\n"
+            "Mend it, or give another tracking.uri."
+        ) from None
+    store = Store(
+        client=client,
+        uri=uri,
+        tracking=tracking,
+        experiment_id=experiment.experiment_id,
+        experiment_name=experiment.name,
+        write_batch=batch_writer(client, database),
+        notes=tuple(notes),
+    )
+    _require_usable(store, experiment)
+    return store
+
+
+def describe_fault(error: Exception) -> str:
+    return without_credentials(str(error)).partition("\n")[0][:300]
+
+
+def _prepare(database: Path, create: bool) -> list[str]:
+    if not local.exists(database):
+        if not create:
+            raise InputError(
+                f"There is no store at {database}. Run a job first, as in "
+                "`regbench penalty=lasso`, or give tracking.uri."
+            )
+        local.create(database)
+    return local.follow_move(database)
+
+
+def _find(client: MlflowClient, tracking: Tracking) -> Experiment | None:
+    if tracking.experiment_id:
+        return client.get_experiment(tracking.experiment_id)
+    return client.get_experiment_by_name(tracking.experiment_name)
+
+
+def _create(
+    client: MlflowClient, tracking: Tracking, database: Path | None, allowed: bool
+) -> Experiment:
+    from regbench.tracking.dashboard import install_dashboard
+
+    name = tracking.experiment_name
+    if not allowed:
+        known = [experiment.name for experiment in client.search_experiments()]
+        raise InputError(
+            f"{tracking.shown} has no experiment {name!r} (tracking.experiment). "
+            + nearest_hint(name, known)
+        )
+    location = None
+    if database:  # MLflow's own choice would be under the working folder, wherever the store is
+        home = local.artifact_home(database).as_uri()
+        location = f"{home}/experiment-{re.sub('[^A-Za-z0-9]+', '-', name)[:40]}"
+    try:
+        install_dashboard(client, client.create_experiment(name, location))
+    except MlflowException as error:
+        if error.error_code != "RESOURCE_ALREADY_EXISTS":  # else another command was quicker
+            raise
+    experiment = client.get_experiment_by_name(name)
+    assert experiment is not None
+    return experiment
+
+
+def _mark_if_beside(client: MlflowClient, experiment: Experiment, database: Path) -> None:
+    unmarked = experiment.lifecycle_stage == "active" and local.KEPT_BESIDE not in experiment.tags
+    if unmarked and local.is_beside(database, experiment.artifact_location):
+        with suppress(MlflowException):  # another command is setting the same tag
+            client.set_experiment_tag(experiment.experiment_id, local.KEPT_BESIDE, "true")
+
+
+def _require_usable(store: Store, experiment: Experiment) -> None:
+    if experiment.lifecycle_stage != "active":
+        raise InputError(
+            f"The experiment {experiment.name!r} was deleted, and MLflow keeps its name taken. "
+            "Give another tracking.experiment, or restore it:\n"
+            f'MLFLOW_TRACKING_URI="{store.shown_uri}" mlflow experiments restore '
+            f"--experiment-id {experiment.experiment_id}"
+        )
+    if experiment.artifact_location.startswith("mlflow-artifacts:") and not store.is_server:
+        raise InputError(
+            f"The experiment {experiment.name!r} keeps its files behind an MLflow server. "
+            "Give that server as tracking.uri, or give another tracking.experiment."
+        )
+
+
+def _common_tags() -> dict[str, str]:
+    tags = {
+        names.FORMAT: names.FORMAT_VERSION,
+        names.VERSION: __version__,
+        "mlflow.source.name": "regbench",
+        "mlflow.source.type": "LOCAL",
+    }
+    with suppress(KeyError, OSError):  # a container's user may have no name
+        tags["mlflow.user"] = getpass.getuser()
+    return tags
+
+
+def _hide_credentials(record: logging.LogRecord) -> bool:
+    record.msg, record.args = without_credentials(record.getMessage()), None
+    record.exc_info = None  # a traceback may quote the URI, and the fault is raised anyway
+    return True
+
+
+_COMMON_TAGS = _common_tags()
+for _handler in logging.getLogger("mlflow").handlers:
+    _handler.addFilter(_hide_credentials)
