@@ -17,8 +17,8 @@ from regbench.evaluation.stability import stability_selection
 from regbench.evaluation.tuning import Round, tune
 from regbench.evaluation.workers import Progress, working
 from regbench.job import Job
-from regbench.objective.design import ROUNDING
 from regbench.objective.sample import Sample
+from regbench.objective.scaling import ROUNDING
 from regbench.result import Result
 from regbench.solvers import compile_kernels, load_solver, require_support
 from regbench.solvers.base import Solver

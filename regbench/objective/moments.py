@@ -7,8 +7,8 @@ import numpy as np
 
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.compiled import add_multiple, kernel
-from regbench.objective.design import Centre, centre
 from regbench.objective.path import Path
+from regbench.objective.scaling import Centre, centre
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,19 @@ class Penalty:
         thresholds = self.l1 * rates
         return (coefs - np.clip(coefs, -thresholds, thresholds)) / (1 + self.l2 * rates)
 
+    def recentred(self, path: Path) -> Path:
+        """Softmax ignores a shift common to a feature's coefficients: take the cheapest.
+
+        That is the median of the coefficients and of points spread evenly about their mean.
+        """
+        outputs = path.coefs.shape[1]
+        reach = self.l1 / max(self.l2, 1e-200) * np.arange(-outputs, outputs + 1, 2) / outputs
+        points = path.coefs.mean(axis=1, keepdims=True) + reach[:, np.newaxis]
+        if not self.l2 and outputs % 2 == 0:  # a whole range is as cheap: move the least
+            points[:, outputs // 2] = 0
+        shifts = np.median(np.hstack([path.coefs, points]), axis=1, keepdims=True)
+        return Path(path.support, path.coefs - shifts, path.intercepts)
+
     def entry_lambdas(self, gradients: Floats) -> Floats:
         """For each feature, the λ below which these gradients would move it away from zero."""
         pull = np.abs(gradients).max(axis=-2)

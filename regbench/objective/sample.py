@@ -7,12 +7,13 @@ from scipy import sparse
 
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.errors import InputError
-from regbench.objective.design import Scaling, linear_scores, standardised, take_columns
+from regbench.objective.design import linear_scores, take_columns
 from regbench.objective.losses import Loss
 from regbench.objective.missing import filled, observed_means
 from regbench.objective.path import Path
 from regbench.objective.pooling import MomentPool
 from regbench.objective.problem import MomentProblem, Problem, RowProblem
+from regbench.objective.scaling import Scaling, standardised
 
 _MAX_POOLED_FEATURES = 3000  # a dozen covariance matrices of this size take about 1 GB
 _MAX_POOLED_SPARSE_FEATURES = 500
@@ -112,7 +113,7 @@ class Sample:
         X = take_columns(self.X[rows], path.support)
         if len(self.gappy):
             X = filled(X, means[path.support])
-        return linear_scores(X, path.coefs, path.intercepts)
+        return linear_scores(X, path)
 
     def mean_loss(self, rows: Indices, path: Path, means: Floats) -> Floats:
         """MSE or log loss on these rows, for each fit."""

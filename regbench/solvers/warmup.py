@@ -4,6 +4,7 @@ from functools import cache
 from importlib import import_module
 
 import numpy as np
+from scipy import sparse
 
 from regbench.compiled import all_cached
 from regbench.objective.certificate import certify
@@ -27,8 +28,9 @@ def kernels_are_cached() -> bool:
 def compile_kernels() -> None:
     """Solve a tiny problem with each solver that has a kernel. A warm cache is only loaded."""
     X, rows = np.vander(np.arange(6.0), 3), np.arange(6)
-    sample = Sample(X, X[:, 0], np.ones(6), Squared(), True, rows[:0]).pooled_by(rows % 2)
-    problem = sample.training_set(rows).problem
-    task = Task(problem, Penalty(0.0, 1.0, np.ones(3)), np.ones(1), tol=1e-3)
-    for solver in _compiled_solvers():
-        certify(problem, task.penalty, task.lambdas, solver.solve(task))
+    for matrix in X, sparse.csr_array(X):
+        sample = Sample(matrix, X[:, 0], np.ones(6), Squared(), True, rows[:0]).pooled_by(rows % 2)
+        problem = sample.training_set(rows).problem
+        task = Task(problem, Penalty(0.0, 1.0, np.ones(3)), np.ones(1), tol=1e-3)
+        for solver in _compiled_solvers():
+            certify(problem, task.penalty, task.lambdas, solver.solve(task))

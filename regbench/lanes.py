@@ -1,0 +1,142 @@
+"""Eight numbers that kernels treat as one, so that a pass over sparse data serves eight fits.
+
+Sparse loops wait on memory and on indices, not on arithmetic, so the other seven come almost
+free. numba does not vectorise so short a loop by itself; this module hands it LLVM's vector type.
+`+ - * /` work between two such values. They live in arrays of shape (rows, LANES).
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, overload, register_model
+
+from regbench.arrays import Floats
+from regbench.compiled import routine
+
+LANES = 8
+Lanes: TypeAlias = Any
+
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_FUSED = ["contract"]
+
+
+class _LanesType(types.Type):
+    pass
+
+
+_lanes = _LanesType("Lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [row])
+
+
+@intrinsic
+def load(_: Any, array: Any, row: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, *values), align=8)
+
+    return _lanes(array, types.intp), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, row: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, array, *values[:2]), align=8)
+
+    return types.void(array, types.intp, _lanes), emit
+
+
+@intrinsic
+def each(_: Any, number: Any) -> Any:
+    """The same number in every lane."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        first = builder.insert_element(_VECTOR(None), values[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+    return _lanes(types.float64), emit
+
+
+@intrinsic
+def if_above(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """Lane by lane, `then if left > right else otherwise`."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *values[:2]), *values[2:])
+
+    return _lanes(_lanes, _lanes, _lanes, _lanes), emit
+
+
+@intrinsic
+def any_above(_: Any, left: Any, right: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered(">", *values), ir.IntType(LANES))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(_lanes, _lanes), emit
+
+
+def _define(operators: tuple[Callable[..., Any], ...], instruction: str) -> None:
+    @intrinsic
+    def apply(_: Any, left: Any, right: Any) -> Any:
+        def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+            return getattr(builder, instruction)(*values, flags=_FUSED)
+
+        return _lanes(_lanes, _lanes), emit
+
+    def implementation(left: Any, right: Any) -> Any:
+        return apply(left, right)
+
+    def choose(left: Any, right: Any) -> Any:
+        return implementation if left == right == _lanes else None
+
+    for one in operators:
+        overload(one)(choose)
+
+
+_define((operator.add, operator.iadd), "fadd")
+_define((operator.sub, operator.isub), "fsub")
+_define((operator.mul,), "fmul")
+_define((operator.truediv,), "fdiv")
+
+
+@routine
+def larger(left: Lanes, right: Lanes) -> Lanes:
+    return if_above(left, right, left, right)
+
+
+@routine
+def absolute(value: Lanes) -> Lanes:
+    return larger(value, each(0.0) - value)
+
+
+@routine
+def blank(n_rows: int) -> Floats:
+    """Zeros, with each row on one cache line."""
+    space = np.zeros((n_rows + 1) * LANES)
+    skipped = -np.intp(space.ctypes.data // 8) % LANES
+    return space[skipped : skipped + n_rows * LANES].reshape(n_rows, LANES)
+
+
+@routine
+def packed(vectors: Floats) -> Floats:
+    """Up to eight vectors, one a lane. Spare lanes repeat the last."""
+    rows = blank(vectors.shape[1])
+    for i in range(len(rows)):
+        for lane in range(LANES):
+            rows[i, lane] = vectors[min(lane, len(vectors) - 1), i]
+    return rows
+
+
+@routine
+def unpack(rows: Floats, vectors: Floats) -> None:
+    for i in range(len(rows)):
+        for lane in range(len(vectors)):
+            vectors[lane, i] = rows[i, lane]
