@@ -1,0 +1,83 @@
+"""Run one contender on one problem, and judge its answer."""
+
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from threading import Timer
+
+import numpy as np
+
+from benchmarks.engine.contenders import CANNOT, PATIENCE
+from benchmarks.engine.contest import Contest
+from benchmarks.engine.shapes import penalty_of, whole
+from regbench.objective import path as paths
+from regbench.objective.certificate import certify
+
+_ROOT = Path(__file__).parents[2]
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+@dataclass(frozen=True)
+class Finish:
+    seconds: float
+    memory: float = np.nan  # peak bytes above the imports and the data
+    gap: float = np.nan  # the worst along the path on all rows
+    was_stopped: bool = False  # so `seconds` is a lower bound
+
+
+def commands(adelie_python: str | None) -> dict[str, list[str] | None]:
+    """How to start each contender, or None where it is not installed."""
+
+    def python(name: str, interpreter: str = sys.executable) -> list[str]:
+        return [interpreter, "-m", "benchmarks.engine.contenders", name]
+
+    has_glmnet = shutil.which("Rscript") and not subprocess.call(
+        ["Rscript", "-e", "library(glmnet)"], stderr=subprocess.DEVNULL
+    )
+    return {
+        "regbench": python("regbench"),
+        "glmnet": ["Rscript", str(Path(__file__).with_name("glmnet.R"))] if has_glmnet else None,
+        "adelie": python("adelie", adelie_python) if adelie_python else None,
+        "sklearn": python("sklearn"),
+        "skglm": python("skglm") if find_spec("skglm") else None,
+    }
+
+
+def race(
+    command: list[str], contest: Contest, folder: Path, limit: float, cores: int = 1
+) -> Finish | None:
+    """None for a peer that lacks the model. One that runs past `limit` seconds is stopped."""
+    arguments, environment = [*command, str(folder), str(cores)], os.environ | _ONE_THREAD
+    with subprocess.Popen(
+        arguments, stdout=subprocess.PIPE, text=True, env=environment, cwd=_ROOT
+    ) as process:
+        assert process.stdout
+        process.stdout.readline()
+        # Repeats stop after PATIENCE seconds, so by then one run must have taken over `limit`.
+        timer = Timer(limit + PATIENCE, process.kill)
+        timer.start()
+        timing = process.stdout.readline().split()
+        timer.cancel()
+    if process.returncode == CANNOT:
+        return None
+    if not timing and process.returncode < 0:
+        return Finish(limit, was_stopped=True)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, arguments)
+    seconds, memory = map(float, timing)
+    return Finish(seconds, memory, _worst_gap(contest, np.fromfile(folder / "path.bin")))
+
+
+def _worst_gap(contest: Contest, values: np.ndarray) -> float:
+    training = whole(contest)
+    problem, scaling = training.problem, training.scaling
+    table = values.reshape(-1, problem.loss.outputs, 1 + problem.n_features)
+    coefs = table[:, :, 1:]
+    intercepts = table[:, :, 0] + coefs @ scaling.means - training.target_mean
+    multipliers = np.where(scaling.multipliers > 0, scaling.multipliers, np.inf)
+    path = paths.Path.of(coefs / multipliers, intercepts)
+    return certify(problem, penalty_of(contest), contest.lambdas[: len(path)], path).gaps.max()
