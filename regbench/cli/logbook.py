@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from regbench.cli.preparation import notice_after
 from regbench.cli.words import connect
 from regbench.errors import InputError
 from regbench.sweep.fingerprint import code_digest, fingerprint
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from regbench.result import Result
     from regbench.sweep.task import Failure
     from regbench.tracking.fits import Origin
+    from regbench.tracking.record import RunRecord
     from regbench.tracking.store import Store
 
 
@@ -52,15 +54,13 @@ class Logbook:
         from regbench.tracking.fits import fit_record
 
         record = fit_record(self._origin(planned, result.schema.digest), result, seconds, figures)
-        with self.explaining_faults():
-            return self.store.write_run(record)
+        return self._write(record)
 
     def log_failure(self, planned: PlannedJob, digest: str | None, failure: Failure) -> None:
         from regbench.tracking.fits import failure_record
 
         record = failure_record(self._origin(planned, digest), failure.cause, failure.traceback)
-        with self.explaining_faults():
-            self.store.write_run(record)
+        self._write(record)
 
     def log_model(self, run_id: str) -> None:
         from regbench.tracking.model import log_model
@@ -70,12 +70,12 @@ class Logbook:
 
     def delete(self, run_ids: Iterable[str]) -> None:
         with self.explaining_faults():
-            for run_id in run_ids:
+            for run_id in list(run_ids):  # before any deletion shifts the pages of a search
                 self.store.client.delete_run(run_id)
 
     @contextmanager
     def explaining_faults(self) -> Iterator[None]:
-        from regbench.tracking.store import STORE_FAULTS, describe_fault
+        from regbench.tracking.faults import STORE_FAULTS, describe_fault
 
         try:
             yield
@@ -83,7 +83,7 @@ class Logbook:
             raise
         except STORE_FAULTS as error:
             raise InputError(
-                f"Cannot write to the MLflow store at {self.tracking.shown}: "
+                f"Cannot use the MLflow store at {self.tracking.shown}: "
                 f"{describe_fault(error)}\nMend it and run the command again. Logged runs are kept."
             ) from None
 
@@ -102,6 +102,11 @@ class Logbook:
             signal.signal(signal.SIGINT, usual)
         if pressed:
             signal.raise_signal(signal.SIGINT)
+
+    def _write(self, record: RunRecord) -> str:
+        waiting = f"{self.tracking.shown} is not answering. Still trying; Ctrl-C gives up."
+        with self.explaining_faults(), notice_after(15, waiting):
+            return self.store.write_run(record)
 
     def _origin(self, planned: PlannedJob, digest: str | None) -> Origin:
         from regbench.tracking.fits import Origin

@@ -14,18 +14,20 @@ from regbench.cli.launchers import through_launcher, uses_launcher
 from regbench.cli.logbook import Logbook
 from regbench.cli.output import print_result_json, print_run_json
 from regbench.cli.plan import Plan
-from regbench.cli.preparation import available_cores, load_kernels
+from regbench.cli.preparation import available_cores, compilation_announced
 from regbench.data.dataset import Dataset, DatasetSpec
 from regbench.errors import InputError, UnsupportedError
 from regbench.report.console import say, warn
 from regbench.report.progress import progress_display
 from regbench.report.text import counted
+from regbench.solvers import compile_kernels
 from regbench.sweep.cluster import cluster_client, on_cluster
 from regbench.sweep.fingerprint import fingerprint
 from regbench.sweep.processes import in_processes
 from regbench.sweep.resume import earlier_runs, half_written
 from regbench.sweep.tally import Tally
 from regbench.sweep.task import Failure, Outcome, Outcomes, Skip, Success, Task, in_this_process
+from regbench.tracking import names
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -83,8 +85,9 @@ class _Sweep:
         progress("Opening the store", 0, 0)
         store = self.logbook.open()
         fingerprints = set(waiting)
-        leftovers = half_written(store, fingerprints)
-        self._resume(waiting)
+        with self.logbook.explaining_faults():
+            leftovers = {run.info.run_id for run in half_written(store, fingerprints)}
+            self._resume(waiting)
         if entries := list(waiting.values()):
             with closing(self._start(entries, client, progress)) as outcomes:
                 total = len(self.tally.finished) + len(entries)
@@ -92,9 +95,13 @@ class _Sweep:
                 for done, (position, outcome) in enumerate(outcomes, len(self.tally.finished) + 1):
                     self._record(entries[position], outcome)
                     progress("Jobs", done, total)
-        # What was half written before we began, and still is, has lost its writer.
-        if leftovers:
-            self.logbook.delete(leftovers & half_written(store, fingerprints))
+        # What was half written before we began, and still is, has lost its writer. So has a run
+        # of our own whose creation the server never confirmed.
+        self.logbook.delete(
+            run.info.run_id
+            for run in half_written(store, fingerprints)
+            if run.info.run_id in leftovers or run.data.tags.get(names.SWEEP) == self.id
+        )
 
     def conclude(self) -> None:
         from regbench.cli.compare import conclude_sweep
@@ -155,7 +162,10 @@ class _Sweep:
             if not client.nthreads():
                 warn("The cluster has no workers yet. Waiting for them.")
             return on_cluster(client, tasks)
-        load_kernels(progress)
+        with compilation_announced() as lies_ahead:
+            if lies_ahead:  # here, or every worker would do it
+                progress("Compiling", 0, 0)
+                compile_kernels()
         if uses_launcher(self.plan):
             return through_launcher(self.plan, [entry.planned for entry in entries])
         cores = self.plan.settings.workers or available_cores()

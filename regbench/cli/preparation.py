@@ -1,13 +1,12 @@
-"""What a command does before it computes."""
+"""The cores to compute on, and word of any wait that lies ahead."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from threading import Timer
 
 from regbench.report.console import warn
 
-if TYPE_CHECKING:
-    from regbench.runner import Progress
+_NOTICE = "Compiling the solvers for this machine. It takes up to half a minute, this once."
 
 
 def available_cores() -> int:
@@ -17,11 +16,25 @@ def available_cores() -> int:
     return int(cpu_count())
 
 
-def load_kernels(progress: Progress) -> None:
-    """Compile here if need be, so that no fit is timed with it and no two workers both do it."""
-    from regbench.solvers import compile_kernels, kernels_are_cached
+@contextmanager
+def compilation_announced() -> Iterator[bool]:
+    """Yield whether the kernels have yet to be compiled.
 
-    if not kernels_are_cached():
-        warn("Compiling the solvers for this machine. It takes up to half a minute, this once.")
-        progress("Compiling", 0, 0)
-        compile_kernels()
+    The notice waits a moment, so that input which the runner refuses gets its message alone.
+    """
+    from regbench.solvers import kernels_are_cached
+
+    lies_ahead = not kernels_are_cached()
+    with notice_after(0.5, _NOTICE) if lies_ahead else nullcontext():
+        yield lies_ahead
+
+
+@contextmanager
+def notice_after(seconds: float, text: str) -> Iterator[None]:
+    """Tell the user why they wait, if the block takes that long."""
+    timer = Timer(seconds, warn, [text])
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()

@@ -5,7 +5,7 @@ import time
 from regbench.cli.logbook import Logbook
 from regbench.cli.output import print_result_json
 from regbench.cli.plan import Plan
-from regbench.cli.preparation import available_cores, load_kernels
+from regbench.cli.preparation import available_cores, compilation_announced
 from regbench.report.console import warn
 from regbench.report.progress import progress_display
 from regbench.result import Result
@@ -39,10 +39,10 @@ def run_single(plan: Plan) -> tuple[Result, str]:
         progress("Opening the store", 0, 0)
         logbook = Logbook(plan)
         logbook.open()
-        load_kernels(progress)
         progress("Fitting", 0, 0)
         start = time.perf_counter()
-        result = run_job(job, dataset, settings.workers or available_cores(), progress)
+        with compilation_announced():
+            result = run_job(job, dataset, settings.workers or available_cores(), progress)
         seconds = time.perf_counter() - start
 
         progress("Logging the run", 0, 0)

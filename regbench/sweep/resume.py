@@ -23,6 +23,6 @@ def earlier_runs(
             yield fingerprint, run
 
 
-def half_written(store: Store, fingerprints: Container[str]) -> set[str]:
-    """The ids of runs that a kill cut short, or that another command is writing this moment."""
-    return {run.info.run_id for _, run in earlier_runs(store, fingerprints, "RUNNING")}
+def half_written(store: Store, fingerprints: Container[str]) -> Iterator[Run]:
+    """Runs that a kill cut short, or that another command is writing this moment."""
+    yield from (run for _, run in earlier_runs(store, fingerprints, "RUNNING"))

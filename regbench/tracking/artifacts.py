@@ -50,8 +50,9 @@ def read_folds(store: Store, run: Run) -> tuple[FoldScore, ...]:
 
 def read_path(store: Store, run: Run) -> PathSummary:
     with np.load(io.BytesIO(store.read_artifact(run, PATH_FILE))) as arrays:
-        parts = {field.name: arrays[field.name] for field in fields(PathSummary)}
-    return PathSummary(**parts | {"names": tuple(parts["names"].tolist())})
+        parts: dict[str, Any] = {field.name: arrays[field.name] for field in fields(PathSummary)}
+    parts["names"] = tuple(parts["names"].tolist())
+    return PathSummary(**parts)
 
 
 def read_history(store: Store, run: Run) -> History | None:

@@ -1,10 +1,8 @@
 """An open MLflow store, and the experiment in it that regbench uses."""
 
 import getpass
-import logging
 import math
 import re
-import sqlite3
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -19,17 +17,14 @@ from mlflow.store.artifact.artifact_repo import ArtifactRepository
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from mlflow.store.artifact.local_artifact_repo import LocalArtifactRepository
 from mlflow.utils.validation import MAX_PARAM_VAL_LENGTH, MAX_TAG_VAL_LENGTH
-from sqlalchemy.exc import SQLAlchemyError
 
 from regbench import __version__
 from regbench.errors import InputError, nearest_hint
 from regbench.tracking import local, names
 from regbench.tracking.address import Tracking, without_credentials
 from regbench.tracking.batch import Batch, BatchWriter, batch_writer
+from regbench.tracking.faults import STORE_FAULTS, Step, describe_fault, through_outages
 from regbench.tracking.record import RunRecord
-
-# What a store raises when it is unreachable, full, read-only or damaged.
-STORE_FAULTS = (MlflowException, SQLAlchemyError, sqlite3.Error, OSError)
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,7 +78,7 @@ class Store:
         """Log one run. Its status is set last, so a run cut short never counts as finished."""
         now = int(time.time() * 1000)
         tags = {**_COMMON_TAGS, **record.tags}
-        run = self.client.create_run(
+        run = self._patiently(self.client.create_run)(
             self.experiment_id,
             start_time=now - int(record.seconds * 1000),
             tags={key: value[:MAX_TAG_VAL_LENGTH] for key, value in tags.items()},
@@ -91,12 +86,12 @@ class Store:
         )
         run_id = run.info.run_id
         if record.inputs:
-            self.client.log_inputs(run_id, list(record.inputs))
+            self._patiently(self.client.log_inputs)(run_id, list(record.inputs))
         with TemporaryDirectory() as folder:
             for name, content in record.artifacts.items():
                 Path(folder, name).parent.mkdir(exist_ok=True)
                 Path(folder, name).write_bytes(content)
-            self._files(run).log_artifacts(folder)
+            self._patiently(self._files(run).log_artifacts)(folder)
         curves: dict[str, Mapping[int, float]] = {
             key: {0: value} for key, value in record.metrics.items()
         }
@@ -108,8 +103,13 @@ class Store:
             if math.isfinite(value)  # MLflow would hand infinity back as a number
         ]
         params = [Param(key, value[:MAX_PARAM_VAL_LENGTH]) for key, value in record.params.items()]
-        self.write_batch(Batch(run_id, params, metrics, record.status, end_time=now))
+        self._patiently(self.write_batch)(
+            Batch(run_id, params, metrics, record.status, end_time=now)
+        )
         return run_id
+
+    def _patiently(self, step: Step) -> Step:
+        return step if self.tracking.scheme == "sqlite" else through_outages(step)
 
     def _files(self, run: Run) -> ArtifactRepository:
         # The client's own artifact calls would first fetch the whole run again.
@@ -142,10 +142,6 @@ def open_store(tracking: Tracking, create: bool = False) -> Store:
     )
     _require_usable(store, experiment)
     return store
-
-
-def describe_fault(error: Exception) -> str:
-    return without_credentials(str(error)).partition("\n")[0][:300]
 
 
 def _prepare(database: Path, create: bool) -> list[str]:
@@ -225,12 +221,4 @@ def _common_tags() -> dict[str, str]:
     return tags
 
 
-def _hide_credentials(record: logging.LogRecord) -> bool:
-    record.msg, record.args = without_credentials(record.getMessage()), None
-    record.exc_info = None  # a traceback may quote the URI, and the fault is raised anyway
-    return True
-
-
 _COMMON_TAGS = _common_tags()
-for _handler in logging.getLogger("mlflow").handlers:
-    _handler.addFilter(_hide_credentials)

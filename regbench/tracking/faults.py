@@ -1,0 +1,53 @@
+"""When a store fails: waiting out what will pass, and telling of it without credentials."""
+
+import logging
+import sqlite3
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import SQLAlchemyError
+
+from regbench.tracking.address import without_credentials
+
+Step = TypeVar("Step", bound=Callable[..., Any])
+
+# What a store raises when it is unreachable, full, read-only or damaged.
+STORE_FAULTS = (MlflowException, SQLAlchemyError, sqlite3.Error, OSError)
+LONGEST_OUTAGE_SECONDS = 120
+_MAY_PASS = ("INTERNAL_ERROR", "TEMPORARILY_UNAVAILABLE")
+
+
+def through_outages(step: Step) -> Step:
+    """The step, tried again while the store is away.
+
+    MLflow retries a refused connection, but neither one that breaks as a run is created nor a
+    lost database.
+    """
+
+    def patient_step(*args: Any, **kwargs: Any) -> Any:
+        deadline = time.monotonic() + LONGEST_OUTAGE_SECONDS
+        while True:
+            try:
+                return step(*args, **kwargs)
+            except MlflowException as error:
+                if error.error_code not in _MAY_PASS or time.monotonic() > deadline:
+                    raise
+            time.sleep(1)
+
+    return cast(Step, patient_step)
+
+
+def describe_fault(error: Exception) -> str:
+    return without_credentials(str(error)).partition("\n")[0][:300]
+
+
+def _fit_to_print(record: logging.LogRecord) -> bool:
+    """MLflow logs a traceback for a fault that it goes on to raise, and may quote the URI."""
+    record.msg, record.args = without_credentials(record.getMessage()), None
+    return not record.exc_info
+
+
+for _handler in logging.getLogger("mlflow").handlers:
+    _handler.addFilter(_fit_to_print)
