@@ -31,14 +31,25 @@ class PairedLosses:
         return cls(table, np.ones(table.shape[1]), overlap=0.0)
 
     @classmethod
-    def of_folds(cls, scores: Sequence[Sequence[FoldScore]]) -> PairedLosses:
+    @np.errstate(over="ignore")
+    def of_folds(
+        cls, scores: Sequence[Sequence[FoldScore]], reshuffled: bool = True
+    ) -> PairedLosses:
         """Folds of one table. Reshuffling it brings no new rows, so the variance of the mean is
-        Nadeau and Bengio's (1/(KR) + n_test/n_train) s², which never falls to zero."""
+        Nadeau and Bengio's (1/(KR) + n_test/n_train) s², which never falls to zero.
+
+        A fold that comes up again counts once. Unless folds are reshuffled, its number tells that;
+        if they are, its losses do (a few large groups are dealt the same way under any seed).
+        """
         folds = scores[0]
-        weights = np.array([fold.weight for fold in folds])
-        overlap = sum(fold.n_test for fold in folds) / sum(fold.n_train for fold in folds)
         losses = np.array([[fold.loss for fold in method] for method in scores])
-        return cls(losses, weights / weights.mean(), overlap)
+        weights = np.array([fold.weight for fold in folds])
+        marks = losses.astype(np.float32) if reshuffled else np.array([[f.fold for f in folds]])
+        _, same = np.unique(marks, axis=1, return_inverse=True)
+        totals = np.bincount(same, weights)
+        merged = np.array([np.bincount(same, weights * method) for method in losses]) / totals
+        overlap = sum(fold.n_test for fold in folds) / sum(fold.n_train for fold in folds)
+        return cls(merged, totals / totals.mean(), overlap)
 
 
 @dataclass(frozen=True)

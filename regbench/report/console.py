@@ -32,5 +32,7 @@ def show(*blocks: RenderableType) -> None:
     """Print tables and styled text on stdout."""
     width = None if sys.stdout.isatty() else _UNBOUNDED_WIDTH
     console = Console(markup=False, emoji=False, highlight=False, width=width)
-    for block in blocks:
-        console.print(block)
+    with console.capture() as captured:
+        for block in blocks:
+            console.print(block)
+    print(*map(str.rstrip, captured.get().splitlines()), sep="\n", flush=True)

@@ -12,7 +12,6 @@ import numpy as np
 
 from regbench.evaluation.comparison import Difference, PairedLosses, differences_from
 from regbench.report.runs import FinishedRun, Settings, frozen, grouped, labels
-from regbench.result import FoldScore
 
 # Picking the best of several values of these is tuning, done on the rows that give the score.
 TUNABLE = ("lambda", "penalty.lambda1", "penalty.lambda2", "penalty.l1_ratio")
@@ -204,14 +203,5 @@ def _common_seeds(entries: Sequence[Entry]) -> frozenset[int]:
 def _paired(entries: Sequence[Entry]) -> PairedLosses:
     if entries[0].independent:
         return PairedLosses.of_draws([entry.values(f"cv_{entry.loss}") for entry in entries])
-    return PairedLosses.of_folds([_distinct_folds(entry) for entry in entries])
-
-
-def _distinct_folds(entry: Entry) -> list[FoldScore]:
-    by_seed = [run.folds() for run in entry.runs]
-    if entry.runs[0].params["cv"] in _RESHUFFLED_BY_SEED:
-        return [fold for folds in by_seed for fold in folds]
-    return [
-        replace(same[0], loss=fmean(fold.loss for fold in same))
-        for same in zip(*by_seed, strict=True)
-    ]
+    scores = [[fold for run in entry.runs for fold in run.folds()] for entry in entries]
+    return PairedLosses.of_folds(scores, entries[0].runs[0].params["cv"] in _RESHUFFLED_BY_SEED)

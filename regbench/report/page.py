@@ -23,6 +23,7 @@ class Chart:
     title: str
     caption: str
     svg: bytes
+    width: float  # in pixels, as drawn
 
 
 def comparison_page(
@@ -60,13 +61,13 @@ def comparison_page(
 def _interval(board: Leaderboard, entry: Entry) -> list[float]:
     """Where zero and an entry's low end, difference and high end lie, in per cent of a bar.
 
-    One hopeless method would squeeze the others to a dot, so the scale stops at twice the best
-    error.
+    One hopeless method would squeeze the others to a dot, so the scale stops at a third of the
+    best error. A difference beyond it is at 100, where it is drawn as an arrow.
     """
     differences = [other.difference for other in board.ranked if other.difference]
-    reach = board.ranked[0].error
+    reach = board.ranked[0].error / 3
     left = max(min(0, *(difference.low for difference in differences)), -reach)
-    right = min(max(0, *(difference.high for difference in differences)), reach)
+    right = min(1.05 * max(0, *(difference.high for difference in differences)), reach)
     own = entry.difference
     places = [0, own.low, own.mean, own.high] if own else [0, 0, 0, 0]
     span = right - left or 1

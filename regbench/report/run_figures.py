@@ -6,7 +6,8 @@ from matplotlib.axes import Axes
 
 from regbench.report.coefficients import output_classes
 from regbench.report.figures import fits
-from regbench.report.figures.canvas import colours, framed, house_style, saved
+from regbench.report.figures.canvas import framed, house_style, saved
+from regbench.report.palette import colours
 from regbench.result import Result
 
 

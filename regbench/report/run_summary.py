@@ -10,7 +10,7 @@ from rich.text import Text
 
 from regbench.report.coefficients import INTERCEPT, output_classes
 from regbench.report.console import plain, say, show
-from regbench.report.text import counted, duration, listed, number, shortened, with_error
+from regbench.report.text import counted, duration, number, shortened, with_error
 from regbench.result import Result
 
 LARGEST_SHOWN = 8
@@ -81,11 +81,9 @@ def _facts(result: Result) -> Table:
 
 def _error(result: Result, loss: str) -> Text:
     metrics = result.metrics
-    if f"cv_{loss}" not in metrics:  # a solver diverged
-        return plain("not finite", "red")
-    training = metrics.get(f"train_{loss}", np.inf)
+    held_out, training = (metrics.get(f"{rows}_{loss}", np.inf) for rows in ("cv", "train"))
     return Text.assemble(
-        plain(with_error(metrics[f"cv_{loss}"], metrics.get(f"cv_{loss}_se", np.nan)), "bold"),
+        plain(with_error(held_out, metrics.get(f"cv_{loss}_se", np.nan)), "bold"),
         f" held out, {number(training)} in training",
         plain(f"  ({_scheme(result)})", "dim"),
     )
@@ -118,7 +116,7 @@ def _choice(result: Result) -> str:
         return ""
     text = number(metrics["lambda"])
     if len(result.path.lambdas) > 1:
-        rules = listed(_named(result, {"lambda_min": "min", "lambda_1se": "1se"}, 4))
+        rules = ", ".join(_named(result, {"lambda_min": "min", "lambda_1se": "1se"}, 4))
         text += f" by the {result.job.cv.rule} rule ({rules})"
     if penalty.name == "elastic-net":
         text += f", l1_ratio {number(metrics['l1_ratio'], 3)}"

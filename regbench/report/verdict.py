@@ -20,7 +20,8 @@ def verdict(board: Leaderboard) -> str:
         return "There is no verdict: no ranked method converged."
     rivals = [entry for entry in rivals if entry.converged]
     if not rivals:
-        return f"Only {best.label} {'converged' if board.ranked[1:] else 'is ranked'}."
+        rival = "converged rival" if board.ranked[1:] else "rival"
+        return f"{best.label} has no {rival} to be compared with."
     if len(board.tied) > 1:
         tied = listed([entry.label for entry in board.tied])
         return f"There is no clear difference between {tied}; {_tie_break(board)}."

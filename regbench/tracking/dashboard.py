@@ -13,6 +13,7 @@ from regbench.tracking import names
 
 # Regression and classes are scored by different losses, so each has its view.
 VIEWS = {"regression": "mse", "classification": "log_loss"}
+_FINISHED_FITS = f"tags.`{names.KIND}` = 'fit' AND attributes.status = 'FINISHED'"
 _RUNS_IN_A_CHART = 100  # as many as the UI loads
 
 Json = dict[str, Any]
@@ -36,9 +37,9 @@ def install_dashboard(client: MlflowClient, experiment_id: str) -> None:
             "name": f"regbench {view}",
             "createdAt": experiment.creation_time,
             "updatedAt": experiment.creation_time,
-            "state": _compact(_state(loss)),
+            "state": json.dumps(_state(loss)),
         }
-        tags[f"mlflow.sharedViewState.regbench-{view}"] = _compact(saved)
+        tags[f"mlflow.sharedViewState.regbench-{view}"] = json.dumps(saved)
     for key, value in tags.items():
         if experiment.tags.get(key) != value:
             client.set_experiment_tag(experiment_id, key, value)
@@ -50,27 +51,20 @@ def latest_view(client: MlflowClient, experiment_id: str) -> str:
     return "classification" if runs and "cv_log_loss" in runs[0].data.metrics else "regression"
 
 
-_FINISHED_FITS = f"tags.`{names.KIND}` = 'fit' AND attributes.status = 'FINISHED'"
-
-
-def _compact(value: Json) -> str:
-    return json.dumps(value, separators=(",", ":"))  # a tag holds 5,000 characters
-
-
 def _state(loss: str) -> Json:
     error = f"cv_{loss}"
     sections = {
-        "Along λ": [
-            _line("CV error against λ", "path/cv_loss"),
-            _line("Non-zeros against λ", "path/n_nonzero"),
+        "CV error and non-zeros against λ": [
+            _line("path/cv_loss", against="path/lambda"),
+            _line("path/n_nonzero", against="path/lambda"),
         ],
-        "Methods": [
-            _scatter("Error against sparsity", "sparsity", error),
-            _scatter("Error against the chosen λ", "lambda", error),
+        "Error against sparsity, and against time": [
+            _scatter("sparsity", error),
+            _scatter("fit_seconds", error),
         ],
-        "Solvers": [
-            {"type": "LINE", "displayName": "Objective by epoch", **_lines("history/objective")},
-            _scatter("Gap against time", "fit_seconds", "duality_gap"),
+        "Iterative solvers by epoch, and the gap by time": [
+            _line("history/objective"),
+            _scatter("fit_seconds", "duality_gap"),
         ],
     }
     metrics = (error, f"{error}_se", f"train_{loss}", "lambda", "n_nonzero", "support_f1")
@@ -84,10 +78,23 @@ def _state(loss: str) -> Json:
             *(f"metrics.`{name}`" for name in (*metrics, "duality_gap", "fit_seconds")),
             f"tags.`{names.CONVERGED}`",
         ],
+        # Sorted within each dataset, since errors on different data say nothing of each other.
+        "groupBy": {
+            "aggregateFunction": "min",
+            "groupByKeys": [{"mode": "param", "groupByData": "dataset"}],
+        },
+        "useGroupedValuesInCharts": False,
         "runsHiddenMode": "SHOW_ALL",
         "isAccordionReordered": True,
         "compareRunSections": [
-            {"uuid": f"s{place}", "name": name, "display": True, "isReordered": True, **shown}
+            {
+                "uuid": f"s{place}",
+                "name": name,
+                "display": True,
+                "isReordered": True,
+                "columns": 2,
+                **shown,
+            }
             for place, name in enumerate(sections)
         ],
         "compareRunCharts": [
@@ -104,26 +111,24 @@ def _state(loss: str) -> Json:
     }
 
 
-def _lines(metric: str) -> Json:
+def _line(metric: str, against: str = "") -> Json:
     return {
+        "type": "LINE",
         "metricKey": metric,
         "selectedMetricKeys": [metric],
-        "xAxisKey": "step",
+        "xAxisKey": "metric" if against else "step",
+        "selectedXAxisMetricKey": against,
         "useGlobalXaxisKey": False,
         "xAxisScaleType": "log",
         "scaleType": "linear",
         "lineSmoothness": 0,
+        "displayPoints": False,
         "yAxisKey": "metric",
         "yAxisExpressions": [],
         "range": {},
     }
 
 
-def _line(title: str, metric: str) -> Json:
-    along_lambda = {"xAxisKey": "metric", "selectedXAxisMetricKey": "path/lambda"}
-    return {"type": "LINE", "displayName": title, **_lines(metric), **along_lambda}
-
-
-def _scatter(title: str, x: str, y: str) -> Json:
+def _scatter(x: str, y: str) -> Json:
     axes = {"xaxis": {"key": x, "type": "METRIC"}, "yaxis": {"key": y, "type": "METRIC"}}
-    return {"type": "SCATTER", "displayName": title, **axes}
+    return {"type": "SCATTER", **axes}

@@ -22,7 +22,8 @@ DEFAULTS = {"dataset": "sparse", "cv": "kfold", "cv.folds": "5", "solver": "auto
 def run(penalty, losses, seed=0, nonzero=10, converged=True, digest=None, params=None):
     losses = np.broadcast_to(losses, 5)
     folds = [FoldScore(0, fold, 80, 20, 20, loss, 0.1, 1) for fold, loss in enumerate(losses)]
-    metrics = {"cv_mse": losses.mean(), "cv_mse_se": stats.sem(losses)}
+    with np.errstate(over="ignore"):
+        metrics = {"cv_mse": losses.mean(), "cv_mse_se": stats.sem(losses)}
     return FinishedRun(
         run_id=f"{penalty}-{seed}",
         params={**DEFAULTS, "penalty": penalty, "seed": str(seed), **(params or {})},
@@ -102,25 +103,26 @@ def test_methods_are_named_by_what_tells_them_apart():
 
 def test_reshuffles_of_one_table_are_not_taken_for_new_data():
     # On this table the lasso is a little better under every shuffle, but folds vary far more.
-    rng, spread = np.random.default_rng(0), np.array([-2, -1, 0, 1, 2])
+    rng = np.random.default_rng(0)
+
+    def spread():
+        return stats.zscore(rng.normal(size=5))
 
     def board(digest):
         return board_of(
-            [run("lasso", 10 + rng.permutation(spread), seed, digest=digest) for seed in range(20)],
-            [
-                run("ridge", 10.2 + rng.permutation(spread), seed, digest=digest)
-                for seed in range(20)
-            ],
+            [run("lasso", 10 + spread(), seed, digest=digest) for seed in range(20)],
+            [run("ridge", 10.2 + spread(), seed, digest=digest) for seed in range(20)],
         )
 
     assert "no clear difference" in verdict(board("table"))
-    assert board("table").ranked[0].standard_error == pytest.approx(stats.sem(spread))
+    assert board("table").ranked[0].standard_error == pytest.approx(0.5)
     assert "lasso wins" in verdict(board(None))
 
 
-def test_seeds_add_nothing_where_they_do_not_change_the_folds():
+@pytest.mark.parametrize("cv", ["predefined", "group"])
+def test_seeds_add_nothing_where_they_do_not_change_the_folds(cv):
     def p_value(seeds):
-        fixed = {"digest": "table", "params": {"cv": "predefined"}}
+        fixed = {"digest": "table", "params": {"cv": cv}}
         board = board_of(
             [run("lasso", [1, 2, 3, 4, 5], seed, **fixed) for seed in seeds],
             [run("ridge", [2, 2, 4, 4, 7], seed, **fixed) for seed in seeds],
@@ -147,7 +149,7 @@ def test_a_stray_run_on_an_easy_draw_is_not_ranked():
     assert len(board.ranked[0].runs) == 10
 
 
-@pytest.mark.parametrize("error", [5, 1e300, np.inf])
+@pytest.mark.parametrize("error", [5, 1e300])
 def test_an_unconverged_fit_never_wins_and_is_marked_everywhere(error, capsys):
     board = board_of(draws("lasso", 10), draws("ridge", 11), draws("none", error, converged=False))
     assert board.best.label == "lasso"

@@ -6,30 +6,24 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regbench.report.figures import fits
-from regbench.report.figures.canvas import (
-    PALETTE,
-    colours,
-    framed,
-    house_style,
-    legend,
-    log_scale,
-    saved,
-)
+from regbench.report.figures.canvas import framed, house_style, legend, log_scale, saved
 from regbench.report.leaderboard import Curve, Entry, Leaderboard
 from regbench.report.page import Chart
+from regbench.report.palette import PALETTE, colours
 from regbench.report.runs import grouped
 from regbench.report.text import shortened
 from regbench.result import PathSummary
 
 MOST_METHODS = len(PALETTE)
-MOST_COEFFICIENT_PATHS = 4
-_SIZE = (5.2, 3.4)
+MOST_COEFFICIENT_PATHS = 3
+_SIZE = (5.4, 3.3)
+_SMALL = (3.7, 3.0)
 
 
 def board_charts(board: Leaderboard) -> list[Chart]:
     with house_style():
         return [
-            Chart(axes.get_title("left"), caption, saved(axes, "svg"))
+            Chart(axes.get_title("left"), caption, saved(axes, "svg"), axes.figure.bbox.width)
             for axes, caption in _drawn(board)
         ]
 
@@ -57,10 +51,6 @@ def _drawn(board: Leaderboard) -> Iterator[tuple[Axes, str]]:
         axes = framed("Cross-validation curves", _SIZE)
         _draw_cv_curves(axes, paths, colour, board.loss_name)
         yield axes, f"{_seed(paths[0][0])} Dots mark the chosen λ; the table's scores are nested."
-    for entry, path in paths[:MOST_COEFFICIENT_PATHS]:
-        axes = framed(f"Coefficient path: {shortened(_name(entry), 36)}", _SIZE)
-        fits.draw_coefficient_path(axes, path, entry.runs[0].metrics["lambda"], named=6)
-        yield axes, f"{_seed(entry)} The dashed line is the chosen λ."
 
     entries += [curve.points[curve.lowest] for curve in curves]
     histories = {_name(e): history for e in entries if (history := e.runs[0].history())}
@@ -71,6 +61,11 @@ def _drawn(board: Leaderboard) -> Iterator[tuple[Axes, str]]:
         }
         fits.draw_convergence(axes, histories, shades)
         yield axes, "Distance from the exact minimum, on all rows at the chosen λ, from zero."
+
+    for entry, path in paths[:MOST_COEFFICIENT_PATHS]:
+        axes = framed(shortened(_name(entry), 32), _SMALL)
+        fits.draw_coefficient_path(axes, path, entry.runs[0].metrics["lambda"], named=5)
+        yield axes, f"Coefficient path. {_seed(entry)} Dashed: chosen λ."
 
 
 def _seed(entry: Entry) -> str:
@@ -105,6 +100,7 @@ def _draw_trade_off(
         errors += along
     axes.set_xlabel("non-zero coefficients")
     axes.margins(0.1)
+    axes.set_xlim(left=min(axes.get_xlim()[0], 0))
     _fit_error_scale(axes, errors, loss_name)
     legend(axes, shown, loc="best")
 

@@ -13,23 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
+from regbench.report.palette import FAINT, INK, MUTED, PALETTE
 from regbench.report.text import number, shortened
-
-INK, MUTED, FAINT = "#1f2937", "#6b7280", "#cbd0d8"
-# Far enough apart for the common kinds of colour blindness.
-PALETTE = (
-    *("#2563eb", "#e8710a", "#0d9488", "#c026d3", "#ca9a04"),
-    *("#dc2626", "#38a8e8", "#7c5a3c", "#65a30d", "#4c1d95"),
-)
-# A penalty keeps its colour from figure to figure.
-_PENALTY_COLOURS = {
-    "elastic-net": PALETTE[0],
-    "lasso": PALETTE[1],
-    "ridge": PALETTE[2],
-    "relaxed-lasso": PALETTE[3],
-    "adaptive-lasso": PALETTE[4],
-    "none": MUTED,
-}
 
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,  # a column named `$a$` is not a formula
@@ -51,7 +36,8 @@ _STYLE: dict[str, Any] = {
     "grid.color": "#eef0f3",
     "lines.linewidth": 1.8,
     "lines.markersize": 5,
-    "legend.frameon": False,
+    "legend.edgecolor": "#e5e7eb",
+    "legend.framealpha": 0.85,
     "legend.fontsize": 9,
     "legend.handlelength": 1.5,
     "xtick.color": FAINT,
@@ -71,7 +57,8 @@ def house_style() -> Iterator[None]:
 
 def framed(title: str, size: tuple[float, float] = (6.4, 4.2)) -> Axes:
     """A new figure's only axes. Margins are fixed: an automatic layout would draw it twice."""
-    axes = Figure(figsize=size).add_axes((0.14, 0.135, 0.83, 0.775))
+    left, bottom, right, top = 0.75 / size[0], 0.5 / size[1], 0.15 / size[0], 0.33 / size[1]
+    axes = Figure(figsize=size).add_axes((left, bottom, 1 - left - right, 1 - bottom - top))
     axes.set_title(title)
     return axes
 
@@ -93,24 +80,18 @@ def saved(axes: Axes, kind: Literal["png", "svg"]) -> bytes:
         "png": {"Software": None},
         "svg": dict.fromkeys(("Creator", "Date", "Type", "Format")),
     }
-    figure.savefig(content, format=kind, dpi=130, metadata=credit[kind])
+    figure.savefig(content, format=kind, dpi=120, metadata=credit[kind])
     return content.getvalue()
-
-
-def colours(labels: Sequence[str]) -> dict[str, str]:
-    """A colour for each label, in turn, except that penalties have their own."""
-    if all(label in _PENALTY_COLOURS for label in labels):
-        return {label: _PENALTY_COLOURS[label] for label in labels}
-    return {label: PALETTE[place % len(PALETTE)] for place, label in enumerate(labels)}
 
 
 def log_scale(axes: Axes, which: Literal["x", "y"]) -> None:
     """Call after plotting. Plain tick labels read better than powers, and need no math parser."""
     axes.set(**{f"{which}scale": "log"})
     axis = axes.xaxis if which == "x" else axes.yaxis
+    narrow = which == "x" and axes.bbox.width < 300  # pixels
     low, high = sorted(axis.get_view_interval())
     subs = (1,) if high > 200 * low else (1, 2, 5) if high > 5 * low else (1, 1.5, 2, 3, 4, 5, 7)
-    axis.set_major_locator(LogLocator(subs=subs, numticks=8))
+    axis.set_major_locator(LogLocator(subs=subs, numticks=5 if narrow else 8))
     axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, 3)))
     axis.set_minor_locator(NullLocator())
 

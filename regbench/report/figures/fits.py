@@ -8,12 +8,13 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from regbench.arrays import Floats
-from regbench.report.figures.canvas import FAINT, INK, MUTED, PALETTE, legend, log_scale
+from regbench.report.figures.canvas import legend, log_scale
+from regbench.report.palette import FAINT, INK, MUTED, PALETTE
 from regbench.report.text import number, shortened
 from regbench.result import History, PathSummary
 
-MOST_PATHS = 300  # more would be a grey wall, and slow
-MOST_POINTS = 2000
+MOST_PATHS = 150  # more would be a grey wall, and slow
+POINTS_OF_A_GREY_PATH = 40
 ROUNDING_ERROR = 1e-16
 
 
@@ -64,7 +65,8 @@ def draw_coefficient_path(
     lines = (path.coefs[shown] * path.scales).reshape(len(lambdas), -1).T
     size_when_chosen = np.abs(lines[:, np.argmin(np.abs(lambdas - chosen))])
     order = np.lexsort((-np.abs(lines).max(axis=1), -size_when_chosen))[:MOST_PATHS]
-    others = [np.column_stack([lambdas, lines[line]]) for line in order[named:]]
+    steps = np.linspace(0, len(lambdas) - 1, min(len(lambdas), POINTS_OF_A_GREY_PATH), dtype=int)
+    others = [np.column_stack([lambdas, lines[line]])[steps] for line in order[named:]]
     axes.add_collection(LineCollection(others, colors=FAINT, linewidths=0.7))
     entries = []
     for line in order[:named]:
@@ -78,26 +80,30 @@ def draw_coefficient_path(
     axes.set(xlabel="λ", ylabel="standardized coefficient")
     log_scale(axes, "x")
     axes.set_xlim(lambdas.min(), lambdas.max())
-    legend(axes, entries, loc="upper right")
+    legend(axes, entries, loc="upper right", fontsize=8, labelspacing=0.25)
 
 
 def draw_against_truth(axes: Axes, estimated: Floats, true: Floats) -> None:
-    kinds = {
-        "found": ((true != 0) & (estimated != 0), PALETTE[0], "o"),
-        "missed": ((true != 0) & (estimated == 0), PALETTE[5], "X"),
-        "false": ((true == 0) & (estimated != 0), PALETTE[1], "D"),
-        "rightly zero": ((true == 0) & (estimated == 0), MUTED, "s"),
-    }
-    axes.axline((0, 0), slope=1, color=FAINT, lw=1)
-    entries = []
-    for name, (members, colour, marker) in kinds.items():
+    """Feature by feature, since true coefficients often take only a value or two."""
+    n_classes, n_features = true.shape
+    estimated, true = estimated.ravel(), true.ravel()
+    places = np.arange(1, len(true) + 1)
+    size = 6 if len(true) <= 150 else 3
+    (truth,) = axes.step(places, true, where="mid", color=INK, lw=0.9)
+    entries = [(truth, "true")]
+    for name, members, colour, marker in (
+        ("found", (true != 0) & (estimated != 0), PALETTE[0], "o"),
+        ("missed", (true != 0) & (estimated == 0), PALETTE[5], "X"),
+        ("false", (true == 0) & (estimated != 0), PALETTE[1], "D"),
+    ):
         if members.any():
-            x, y = true[members], estimated[members]
-            worst = np.argsort(-np.abs(x - y))[:MOST_POINTS]
-            (points,) = axes.plot(x[worst], y[worst], marker, color=colour, alpha=0.75, mew=0, ms=6)
+            x, y = places[members], estimated[members]
+            (points,) = axes.plot(x, y, marker, color=colour, alpha=0.85, mew=0, ms=size)
             entries.append((points, f"{name} ({members.sum():,})"))
-    axes.set(xlabel="true coefficient", ylabel="estimated coefficient")
-    legend(axes, entries, loc="best")
+    name = "feature" if n_classes == 1 else f"the {n_features:,} features, for each class in turn"
+    axes.set(xlabel=name, ylabel="coefficient")
+    axes.margins(y=0.15)
+    legend(axes, entries, loc="upper right", ncols=4, columnspacing=1)
 
 
 def draw_convergence(

@@ -12,9 +12,9 @@ from regbench.data.polynomial import Polynomial
 from regbench.errors import InputError
 from regbench.job import Job
 from regbench.report.figures import canvas, fits
-from regbench.report.figures.canvas import INK, MUTED, PALETTE
 from regbench.report.finding import Finding
 from regbench.report.leaderboard import Entry
+from regbench.report.palette import INK, MUTED, PALETTE, colours
 from regbench.report.runs import FinishedRun
 from regbench.report.studies import evidence
 from regbench.report.studies.decomposition import Decomposition, decompose
@@ -59,7 +59,7 @@ class BiasVariance:
             for method in along_lambda:
                 _draw_parts(next(panels), method)
                 _draw_errors(next(panels), method)
-            colour = canvas.colours([entry.label for entry in entries])
+            colour = colours([entry.label for entry in entries])
             for method in pictured:
                 assert isinstance(population, Polynomial)
                 _draw_fits(next(panels), method.entry, population, colour[method.entry.label])

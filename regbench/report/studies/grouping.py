@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from regbench.arrays import Floats
 from regbench.errors import InputError
 from regbench.job import Job
-from regbench.report.figures.canvas import INK, colours, house_style, legend, panels, saved
+from regbench.report.figures.canvas import house_style, legend, panels, saved
 from regbench.report.finding import Finding
+from regbench.report.palette import INK, colours
 from regbench.report.runs import FinishedRun
 from regbench.report.studies import evidence
 from regbench.report.studies.trend import Trend

@@ -9,9 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from regbench.job import Job
-from regbench.report.figures.canvas import INK, colours, house_style, panels, saved
+from regbench.report.figures.canvas import house_style, panels, saved
 from regbench.report.finding import Finding
 from regbench.report.leaderboard import Entry
+from regbench.report.palette import INK, colours
 from regbench.report.runs import FinishedRun, grouped
 from regbench.report.studies import evidence
 from regbench.report.text import listed, number

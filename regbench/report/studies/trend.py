@@ -9,9 +9,10 @@ from matplotlib.axes import Axes
 
 from regbench.job import Job, require_choice
 from regbench.report.figures import fits
-from regbench.report.figures.canvas import colours, house_style, legend, log_scale, panels, saved
+from regbench.report.figures.canvas import house_style, legend, log_scale, panels, saved
 from regbench.report.finding import Finding
 from regbench.report.leaderboard import TUNABLE, Entry
+from regbench.report.palette import colours
 from regbench.report.runs import FinishedRun, frozen, grouped, labels
 from regbench.report.studies import evidence
 from regbench.report.text import listed, number, shortened
@@ -102,7 +103,7 @@ class Trend:
             for label, pairs in sorted(grouped(failed, lambda pair: pair[0]).items())
         ]
         if places:
-            yield f"Not converged, so never the lead (* here, × in the figure): {'; '.join(places)}."
+            yield f"Not converged (* here, × in the figure), so no leader: {'; '.join(places)}."
 
     def draw(self, axes: Sequence[Axes], rows: Mapping[str, Series]) -> None:
         cells = [

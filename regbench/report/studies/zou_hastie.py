@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 
 from regbench.data.zou_hastie import EXAMPLES, PUBLISHED
 from regbench.job import Job
-from regbench.report.figures.canvas import INK, colours, house_style, legend, panels, saved
+from regbench.report.figures.canvas import house_style, legend, panels, saved
 from regbench.report.finding import Finding
+from regbench.report.palette import INK, colours
 from regbench.report.runs import FinishedRun, grouped
 from regbench.report.studies import evidence
 from regbench.report.text import listed, with_error

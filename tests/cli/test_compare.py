@@ -1,0 +1,124 @@
+"""The end of a sweep, and `regbench compare`, on a real store."""
+
+import base64
+import re
+from collections import defaultdict
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import regbench
+from regbench.tracking import names
+from regbench.tracking.history import FITS
+from regbench.tracking.record import RunRecord
+from regbench.tracking.summary import SUMMARIES
+
+SMALL = ("-m", "workers=1", "dataset=sparse", "dataset.n_samples=40", "dataset.n_features=25")
+
+
+def test_a_sweep_ends_in_a_verdict_that_compare_repeats(cli, store, workdir):
+    sweep = cli(*SMALL, "penalty=none,lasso", "seed=range(6)")
+    assert "lasso wins" in sweep.out
+
+    losses = defaultdict(dict)
+    for run in store.search(FITS):
+        losses[run.data.params["penalty"]][run.data.params["seed"]] = run.data.metrics["cv_mse"]
+    none, lasso = ([losses[name][seed] for seed in "012345"] for name in ("none", "lasso"))
+    best, worse = regbench.compare().itertuples()
+    assert (best.method, best.rank, worse.standing) == ("lasso", 1, "worse")
+    assert (best.cv_mse, best.cv_mse_se) == pytest.approx((np.mean(lasso), stats.sem(lasso)))
+    assert worse.p_value == pytest.approx(stats.ttest_rel(none, lasso).pvalue)
+    assert not list(workdir.glob("*.html"))
+
+    (summary,) = store.search(SUMMARIES)
+    assert "lasso wins" in summary.data.tags["mlflow.note.content"]
+    printed = re.search(r"regbench (compare sweep=\S+)", sweep.out)[1]
+    later = cli(*printed.split(), "output=csv", "report=none", "csv=out.csv")
+    assert later.out == (workdir / "out.csv").read_text()
+    assert later.out == store.read_artifact(summary, "leaderboard.csv").decode()
+
+
+def test_a_fixed_table_is_compared_by_its_folds(cli):
+    cli("-m", "workers=1", "dataset=diabetes", "penalty=ridge,lasso", "seed=0,1")
+    finished = cli("compare", "report=none")
+    assert "one table, 5-fold CV, 2 seeds" in finished.out
+    assert "no clear difference" in finished.out
+
+
+def test_a_sweep_includes_what_it_resumed_and_nothing_else(cli, store):
+    cli(*SMALL, "penalty=none,ridge")
+    cli(*SMALL, "penalty=ridge,lasso")
+    assert sorted(regbench.compare("sweep=last").method) == ["lasso", "ridge"]
+    assert len(regbench.compare()) == 3
+    assert "lasso" in cli(*SMALL, "penalty=ridge,lasso").out
+    assert len(list(store.search(SUMMARIES))) == 2
+
+
+def test_an_interrupted_sweep_has_no_summary_and_is_still_compared(cli, store):
+    cli(*SMALL, "penalty=ridge,lasso")
+    store.client.delete_run(next(store.search(SUMMARIES)).info.run_id)
+    assert len(regbench.compare("sweep=last")) == 2
+
+
+def test_every_run_counts_past_a_page_and_other_runs_do_not(store):
+    store.write_run(RunRecord("a colleague's", metrics={"cv_mse": 0}))
+    params = {"dataset": "sparse", "penalty": "lasso", "solver": "auto", "cv": "loo"}
+    tags = {names.KIND: "fit", names.CONVERGED: "true"}
+    for seed in range(260):
+        store.write_run(RunRecord("fit", {**params, "seed": str(seed)}, {"cv_mse": seed}, tags))
+    (row,) = regbench.compare().itertuples()
+    assert (row.seeds, row.cv_mse) == (260, 129.5)
+
+
+def test_the_report_stands_alone_and_keeps_users_text(cli, store, workdir):
+    X = np.random.default_rng(0).normal(size=(40, 3))
+    table, target = workdir / "a&b.csv", "<img src=x> [a](b)"
+    header = f"<script>,$x^$,{target}"
+    np.savetxt(table, X + X[:, :1], delimiter=",", header=header, comments="")
+    data = ("dataset=file", "dataset.path=a&b.csv", f"dataset.target={target}")
+    cli("-m", "workers=1", *data, "penalty=lasso", "solver=auto,gd", "solver.epochs=2")
+    cli("-m", "workers=1", *data, "penalty=ridge", "lambda=0.01,0.1,1")
+    assert "Wrote regbench-report.html" in cli("compare").out
+
+    page = (workdir / "regbench-report.html").read_text(encoding="utf-8")
+    assert "&lt;img src=x&gt;" in page
+    assert "<script" not in page
+    assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="(.*?)"', page))
+    charts = dict(re.findall(r'<img alt="(.*?)" src="data:image/svg\+xml;base64,(.*?)"', page))
+    assert list(charts) == [
+        "Error against sparsity",
+        "Error along lambda",
+        "Cross-validation curves",
+        "Solver convergence",
+        "lasso solver=auto",
+        "lasso solver=gd (not converged)",
+    ]
+    path = base64.b64decode(charts["lasso solver=auto"]).decode()
+    assert "&lt;script&gt;" in path
+    assert "$x^$" in path
+    assert cli("compare").status == 0  # its own report may be replaced
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ([], "no finished runs"),
+        (["sweep=last"], "has no sweep"),
+        (["sweep=abc123"], "no finished runs of sweep abc123"),
+        (["sweep=x' OR 'a'='a"], "not the id of a sweep"),
+        (["swep=last"], "Did you mean 'sweep'"),
+        (["output=xml"], "Unknown output"),
+        (["csv=houses.csv"], "houses.csv exists"),
+        (["report=mlflow.db"], "mlflow.db exists"),
+        (["report=missing/report.html"], "folder that exists"),
+        (["report=same", "csv=./same"], "same file"),
+        (["tracking.experiment=regbenhc"], "Did you mean 'regbench'"),
+    ],
+)
+def test_refusals(cli, store, workdir, words, cause):
+    (workdir / "houses.csv").write_text("rooms,price\n")
+    finished = cli("compare", *words)
+    assert (finished.status, finished.out) == (2, "")
+    assert cause in finished.err
+    assert (workdir / "houses.csv").read_text() == "rooms,price\n"
