@@ -4,11 +4,13 @@ Saved views are experiment tags. Their JSON is internal to the UI, so a browser 
 """
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from mlflow import MlflowClient
 from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
 
+from regbench.report.palette import PENALTY_COLOURS
 from regbench.tracking import names
 
 # Regression and classes are scored by different losses, so each has its view.
@@ -51,6 +53,13 @@ def latest_view(client: MlflowClient, experiment_id: str) -> str:
     return "classification" if runs and "cv_log_loss" in runs[0].data.metrics else "regression"
 
 
+def colour_tags(params: Mapping[str, str]) -> dict[str, str]:
+    """Colour a run by its penalty. One with a chosen solver keeps a colour of MLflow's choosing,
+    since it is most likely set against other solvers of the same penalty."""
+    by_penalty = params["solver"] == "auto"
+    return {"mlflow.runColor": PENALTY_COLOURS[params["penalty"]]} if by_penalty else {}
+
+
 def _state(loss: str) -> Json:
     error = f"cv_{loss}"
     sections = {
@@ -68,6 +77,7 @@ def _state(loss: str) -> Json:
         ],
     }
     metrics = (error, f"{error}_se", f"train_{loss}", "lambda", "n_nonzero", "support_f1")
+    layout = {"display": True, "isReordered": True, "columns": 2}
     shown = {"deleted": False, "isGenerated": False}
     return {
         "searchFilter": _FINISHED_FITS,
@@ -87,14 +97,7 @@ def _state(loss: str) -> Json:
         "runsHiddenMode": "SHOW_ALL",
         "isAccordionReordered": True,
         "compareRunSections": [
-            {
-                "uuid": f"s{place}",
-                "name": name,
-                "display": True,
-                "isReordered": True,
-                "columns": 2,
-                **shown,
-            }
+            {"uuid": f"s{place}", "name": name, **layout, **shown}
             for place, name in enumerate(sections)
         ],
         "compareRunCharts": [
@@ -122,7 +125,6 @@ def _line(metric: str, against: str = "") -> Json:
         "xAxisScaleType": "log",
         "scaleType": "linear",
         "lineSmoothness": 0,
-        "displayPoints": False,
         "yAxisKey": "metric",
         "yAxisExpressions": [],
         "range": {},
