@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import MISSING, asdict, dataclass, field, fields, is_dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeVar, get_type_hints
@@ -77,7 +77,13 @@ class PlannedJob:
         return Path(dataset.get("path") or dataset["name"]).name
 
     def config_yaml(self) -> str:
-        return OmegaConf.to_yaml(literal(self.config))
+        return "".join(_as_yaml(json.dumps({key: node})) for key, node in self.config.items())
+
+
+@lru_cache(maxsize=256)
+def _as_yaml(section: str) -> str:
+    """OmegaConf writes slowly, and the jobs of a sweep share most of their sections."""
+    return OmegaConf.to_yaml(literal(json.loads(section)))
 
 
 def build_settings(config: Node) -> Settings:

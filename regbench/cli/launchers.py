@@ -12,16 +12,16 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 from omegaconf import DictConfig
 
-from regbench.cli.job_config import PlannedJob, build_job
+from regbench.cli.job_config import build_job
 from regbench.cli.plan import Plan
-from regbench.sweep.task import Failure, Outcome, Outcomes, attempt, use_one_blas_thread
+from regbench.sweep.task import Failure, Outcome, Outcomes, Task, attempt, use_one_blas_thread
 
 
 def uses_launcher(plan: Plan) -> bool:
     return bool(plan.hydra_config.hydra.runtime.choices["hydra/launcher"] != "basic")
 
 
-def through_launcher(plan: Plan, jobs: Sequence[PlannedJob]) -> Outcomes:
+def through_launcher(plan: Plan, tasks: Sequence[Task]) -> Outcomes:
     config = plan.hydra_config
     launcher = Plugins.instance().instantiate_launcher(
         hydra_context=HydraContext(plan.composer.loader, Callbacks(config)),
@@ -29,11 +29,9 @@ def through_launcher(plan: Plan, jobs: Sequence[PlannedJob]) -> Outcomes:
         config=config,
     )
     # A launcher carries nothing but overrides, so each job's whole config travels as one.
-    overrides = [
-        [f"+job='{urlsafe_b64encode(planned.identity.encode()).decode()}'"] for planned in jobs
-    ]
-    size = config.hydra.sweeper.max_batch_size or len(jobs)
-    for first in range(0, len(jobs), size):
+    overrides = [[f"+job='{urlsafe_b64encode(task.config.encode()).decode()}'"] for task in tasks]
+    size = config.hydra.sweeper.max_batch_size or len(tasks)
+    for first in range(0, len(tasks), size):
         batch = overrides[first : first + size]
         try:
             returns = launcher.launch(batch, initial_job_idx=first)

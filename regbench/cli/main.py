@@ -1,5 +1,7 @@
 """The command line's front door. Heavy imports wait until a command needs them."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -15,7 +17,13 @@ BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
-    words = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:  # the process is ours
+        argv = sys.argv[1:]
+        # Imports make millions of objects that stay. Searching them for garbage is wasted time,
+        # and on the way out would take a sixth of a short command.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+    words = list(argv)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # not every terminal can show λ and ±
             stream.reconfigure(errors="backslashreplace")
@@ -53,6 +61,7 @@ def _run_jobs(words: list[str]) -> int:
     if arguments.show_config:
         print("---\n".join(planned.config_yaml() for planned in plan.jobs), end="")
         return 0
+    plan.settings.tracking.require_reachable()  # before the slow imports, and any work
     if plan.is_sweep:
         from regbench.cli.multirun import run_sweep
 

@@ -9,6 +9,7 @@ from regbench.cli.preparation import available_cores, compilation_announced
 from regbench.report.console import warn
 from regbench.report.progress import progress_display
 from regbench.result import Result
+from regbench.runner import check_job, run_job
 
 
 def run_and_report(plan: Plan) -> None:
@@ -28,10 +29,6 @@ def run_single(plan: Plan) -> tuple[Result, str]:
     """Whatever can be refused is refused first: the cheapest checks, then the store, then work."""
     (planned,), settings = plan.jobs, plan.settings
     job = planned.job
-    settings.tracking.require_reachable()
-
-    from regbench.runner import check_job, run_job
-
     check_job(job)
     with progress_display() as progress:
         progress("Reading the data", 0, 0)

@@ -15,54 +15,65 @@ from multiprocessing.connection import Connection, wait
 from threading import Thread
 
 from regbench.data.dataset import Dataset
+from regbench.solvers import compile_kernels
 from regbench.sweep.task import WORKER_DIED, Outcome, Outcomes, Task, attempt, use_one_blas_thread
 
 ATTEMPTS = 2  # a worker may be killed for another's appetite, so its job gets a second try
 
 
-def in_processes(tasks: Sequence[Task], cores: int) -> Outcomes:
-    """Each worker holds one job at a time, so a death is pinned on the right one."""
-    waiting = deque(range(len(tasks)))
-    deaths = [0] * len(tasks)
-    count = min(cores, len(tasks))
-    threads = cores // max(count, 1)
-    busy: dict[_Worker, int] = {}
+class Pool:
+    """The workers start at once, so that they are ready by the time the store is open."""
 
-    def assign(worker: _Worker) -> None:
-        busy[worker] = waiting.popleft()
-        worker.begin(tasks[busy[worker]])
+    def __init__(self, cores: int, most_jobs: int) -> None:
+        self.cores = cores
+        self.workers = [_Worker() for _ in range(min(cores, most_jobs))]
 
-    workers = [_Worker(threads) for _ in range(count)]
-    try:
-        for worker in workers:
+    def close(self) -> None:
+        for worker in self.workers:
+            worker.stop()
+
+    def run(self, tasks: Sequence[Task]) -> Outcomes:
+        """Each worker holds one job at a time, so a death is pinned on the right one."""
+        waiting = deque(range(len(tasks)))
+        deaths = [0] * len(tasks)
+        threads = max(self.cores // len(tasks), 1)
+        busy: dict[_Worker, int] = {}
+
+        def assign(worker: _Worker) -> None:
+            if waiting:
+                busy[worker] = waiting.popleft()
+                worker.begin(tasks[busy[worker]], threads)
+
+        for worker in self.workers:
             assign(worker)
         while busy:
             ready = wait([worker.pipe for worker in busy])
             for worker in [worker for worker in busy if worker.pipe in ready]:
                 position, outcome = busy.pop(worker), worker.outcome()
                 if outcome is None:
-                    worker.stop()
-                    workers.append(worker := _Worker(threads))
+                    worker = self._replace(worker)
                     deaths[position] += 1
                     if deaths[position] < ATTEMPTS:
                         waiting.appendleft(position)
                     else:
                         outcome = WORKER_DIED
-                if waiting:  # before yielding, so that it computes while the caller writes
-                    assign(worker)
+                assign(worker)  # before yielding, so that it computes while the caller writes
                 if outcome is not None:
                     yield position, outcome
-    finally:
-        for worker in workers:
-            worker.stop()
+
+    def _replace(self, dead: _Worker) -> _Worker:
+        dead.stop()
+        self.workers.remove(dead)
+        self.workers.append(_Worker())
+        return self.workers[-1]
 
 
 class _Worker:
-    def __init__(self, threads: int) -> None:
+    def __init__(self) -> None:
         # Not forked: this process has threads and an open database.
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, threads), daemon=True)
+        self.process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self.dataset: Dataset | None = None
         # Ctrl-C reaches the whole process group. A child that starts with it ignored stays silent.
         usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -72,11 +83,12 @@ class _Worker:
             signal.signal(signal.SIGINT, usual)
         theirs.close()
 
-    def begin(self, task: Task) -> None:
+    def begin(self, task: Task, threads: int) -> None:
         already_has_data = task.dataset is self.dataset
         self.dataset = task.dataset
+        data = None if already_has_data else task.dataset
         with suppress(OSError):  # it has died, as `outcome` will tell
-            self.pipe.send((task.job, already_has_data, None if already_has_data else task.dataset))
+            self.pipe.send((task.job, threads, already_has_data, data))
 
     def outcome(self) -> Outcome | None:
         """None if the worker died."""
@@ -91,13 +103,14 @@ class _Worker:
         self.pipe.close()
 
 
-def _serve(pipe: Connection, threads: int) -> None:
+def _serve(pipe: Connection) -> None:
     Thread(target=_leave_with_parent, daemon=True).start()
     use_one_blas_thread()
+    compile_kernels()  # loads them
     dataset = None
     with suppress(EOFError, OSError):
         while True:
-            job, same_data, new_dataset = pipe.recv()
+            job, threads, same_data, new_dataset = pipe.recv()
             dataset = dataset if same_data else new_dataset
             pipe.send(attempt(job, dataset, threads))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 import traceback
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
@@ -13,12 +13,18 @@ from regbench.data.dataset import Dataset
 from regbench.errors import InputError, UnsupportedError
 from regbench.job import Job
 from regbench.result import Result
+from regbench.runner import run_job
 
 
 @dataclass(frozen=True)
 class Task:
     job: Job
-    dataset: Dataset | None = None  # fixed data, read once. A worker draws synthetic data itself
+    config: str  # the same job as JSON, for an executor that carries only text
+    dataset: Dataset | None  # fixed data, read once. A worker draws synthetic data itself
+
+    @property
+    def digest(self) -> str | None:
+        return self.dataset.schema.digest if self.dataset else None
 
 
 @dataclass(frozen=True)
@@ -41,8 +47,8 @@ class Failure:
 
 
 Outcome = Success | Skip | Failure
-# Each task's position and outcome, in the order of completion. Closing it stops the work.
-Outcomes = Generator[tuple[int, Outcome], None, None]
+# Each task's position and outcome, in the order of completion.
+Outcomes = Iterator[tuple[int, Outcome]]
 Executor = Callable[[Sequence[Task]], Outcomes]
 
 WORKER_DIED = Failure("Its worker process died each time it ran. It may have run out of memory.")
@@ -51,8 +57,6 @@ WORKER_DIED = Failure("Its worker process died each time it ran. It may have run
 def attempt(job: Job, dataset: Dataset | None, threads: int) -> Outcome:
     """Run one job on so many cores. A fault becomes the outcome, so that the sweep goes on."""
     try:
-        from regbench.runner import run_job
-
         start = time.perf_counter()
         result = run_job(job, dataset or job.dataset.load(job.seed, job.cv.column), threads)
         return Success(result, time.perf_counter() - start)
@@ -65,13 +69,10 @@ def attempt(job: Job, dataset: Dataset | None, threads: int) -> Outcome:
 
 
 def in_this_process(tasks: Sequence[Task]) -> Outcomes:
-    with use_one_blas_thread():
-        for position, task in enumerate(tasks):
-            yield position, attempt(task.job, task.dataset, threads=1)
+    for position, task in enumerate(tasks):
+        yield position, attempt(task.job, task.dataset, threads=1)
 
 
 def use_one_blas_thread() -> threadpool_limits:
     """From now on, or to the end of a `with` block. A worker's share of the cores is its own."""
-    import scipy.linalg  # noqa: F401  It has a BLAS of its own, which must be loaded to be limited.
-
     return threadpool_limits(1, user_api="blas")

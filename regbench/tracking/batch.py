@@ -1,6 +1,7 @@
 """The last step of logging a run: its params, its metrics and its final status, as one batch."""
 
 import sqlite3
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -39,7 +40,9 @@ def batch_writer(client: MlflowClient, database: Path | None) -> BatchWriter:
     if database is not None:
         connection = local.connect(database)
         if all(_columns(connection, table) == set(known) for table, known in _COLUMNS.items()):
-            return partial(_write_rows, connection)
+            writer = partial(_write_rows, connection)
+            weakref.finalize(writer, connection.close)  # at the latest when Python exits
+            return writer
         connection.close()
     return partial(_write_through, client)
 

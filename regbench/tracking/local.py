@@ -1,7 +1,7 @@
 """A store on this machine: one SQLite file, and the folder mlruns/ beside it for artifacts."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -50,6 +50,12 @@ def create(database: Path) -> None:
         for suffix in ("-wal", "-shm"):
             Path(f"{database}{suffix}").unlink(missing_ok=True)
         draft.replace(database)
+
+
+def release(client: MlflowClient) -> None:
+    """Close MLflow's connections. The last to close folds SQLite's -wal file into the database."""
+    with suppress(AttributeError):  # MLflow has no public way
+        client._tracking_client.store.engine.dispose()
 
 
 def is_beside(database: Path, location: str) -> bool:

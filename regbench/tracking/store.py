@@ -1,5 +1,6 @@
 """An open MLflow store, and the experiment in it that regbench uses."""
 
+import atexit
 import getpass
 import math
 import re
@@ -124,6 +125,8 @@ def open_store(tracking: Tracking, create: bool = False) -> Store:
         notes = _prepare(database, create) if database else []
         client = MlflowClient(uri)
         experiment = _find(client, tracking) or _create(client, tracking, database, create)
+        if database:
+            atexit.register(local.release, client)
         if database and create:
             _mark_if_beside(client, experiment, database)
     except STORE_FAULTS as error:

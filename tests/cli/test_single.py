@@ -110,7 +110,7 @@ def test_run_is_the_same_job_from_python(store):
 def test_compilation_is_announced_only_when_it_lies_ahead(cli, monkeypatch):
     words = ("-m", "penalty=ridge", "lambda=1", "workers=1", "output=json")
     monkeypatch.setattr("regbench.solvers.kernels_are_cached", lambda: False)
-    monkeypatch.setattr("regbench.cli.multirun.compile_kernels", lambda: time.sleep(1))
+    monkeypatch.setattr("regbench.cli.executors.compile_kernels", lambda: time.sleep(1))
     assert "Compiling" in cli(*words).err
     monkeypatch.setattr("regbench.solvers.kernels_are_cached", lambda: True)
     assert "Compiling" not in cli(*words, "seed=1").err
