@@ -24,16 +24,21 @@ def main(args: list[str]) -> None:
 
     from regbench.tracking import dashboard, server
 
-    dashboard.install_dashboard(store.client, store.experiment_id)
-    view = dashboard.latest_view(store.client, store.experiment_id)
+    whole, *by_dataset = dashboard.recent_views(store.client, store.experiment_id)
+    dashboard.install_dashboard(store.client, store.experiment_id, by_dataset)
+
+    def print_links(base_url: str) -> None:
+        say(whole.link(base_url, store.experiment_id))
+        for view in by_dataset:
+            say(f"Only {view.name}: {view.link(base_url, store.experiment_id)}")
+
     if store.is_server:
-        return say(dashboard.dashboard_link(store.shown_uri, store.experiment_id, view))
+        return print_links(store.shown_uri)
     port = server.free_port(wanted)
-    warn(f"Starting the MLflow UI over {store.shown_uri} …")
+    warn(f"Starting the MLflow UI over {store.shown_uri}. Open the link; Ctrl-C stops it.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped too
     with suppress(KeyboardInterrupt), server.serving(store.uri, port) as process:
-        say(dashboard.dashboard_link(f"http://{server.HOST}:{port}", store.experiment_id, view))
-        warn("Open that link for the dashboard. Ctrl-C stops the server.")
+        print_links(f"http://{server.HOST}:{port}")
         process.wait()
     return None
 

@@ -11,10 +11,16 @@ from statistics import fmean
 import numpy as np
 
 from regbench.evaluation.comparison import Difference, PairedLosses, differences_from
-from regbench.report.runs import FinishedRun, Settings, frozen, grouped, labels
+from regbench.report.runs import (
+    TUNABLE,
+    FinishedRun,
+    Settings,
+    frozen,
+    grouped,
+    labels,
+    method_labels,
+)
 
-# Picking the best of several values of these is tuning, done on the rows that give the score.
-TUNABLE = ("lambda", "penalty.lambda1", "penalty.lambda2", "penalty.l1_ratio")
 _RESHUFFLED_BY_SEED = ("kfold", "group")
 
 
@@ -91,6 +97,7 @@ class Curve:
 @dataclass(frozen=True)
 class Leaderboard:
     title: str
+    model: str  # where methods differ only in their solvers, what those solve
     ranked: tuple[Entry, ...]  # best first, all on the same seeds
     unranked: tuple[Entry, ...]  # they lack some of those seeds, or a finite score
     curves: tuple[Curve, ...]
@@ -139,7 +146,7 @@ def _natural_order(title: str) -> list[tuple[str, float]]:
 
 def _leaderboard(title: str, runs: Sequence[FinishedRun]) -> Leaderboard:
     methods = list(grouped(runs, lambda run: frozen(run.method)).values())
-    names = labels([method[0].method for method in methods], "penalty", always=TUNABLE)
+    names, model = method_labels([method[0].method for method in methods])
     entries = []
     for name, method in zip(names, methods, strict=True):
         newest = {run.seed: run for run in reversed(method)}
@@ -154,7 +161,7 @@ def _leaderboard(title: str, runs: Sequence[FinishedRun]) -> Leaderboard:
         differences = differences_from(0, _paired(ranked))
         ranked = [replace(e, difference=differences.get(row)) for row, e in enumerate(ranked)]
     left_out = sum(len(e.seeds - seeds) for e in scored if seeds <= e.seeds)
-    return Leaderboard(title, tuple(ranked), tuple(unranked), tuple(curves), left_out)
+    return Leaderboard(title, model, tuple(ranked), tuple(unranked), tuple(curves), left_out)
 
 
 def _fixed_value(method: Settings, key: str) -> float | None:

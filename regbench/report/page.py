@@ -11,7 +11,7 @@ from regbench import __version__
 from regbench.report import verdict
 from regbench.report.finding import Finding
 from regbench.report.leaderboard import Entry, Leaderboard
-from regbench.report.tables import tables
+from regbench.report.tables import explained, tables
 from regbench.report.text import counted, printable
 
 SIGNATURE = "<!doctype html><!-- regbench report -->"
@@ -53,6 +53,7 @@ def comparison_page(
         boards=boards,
         charts=[charts(board) for board in boards[:MOST_CHARTED]] if charts else [],
         tables=tables,
+        key=explained([table for board in boards for table in tables(board)]),
         words=verdict,
         interval=_interval,
     )

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from regbench.report.text import number
 from regbench.result import FoldScore, History, PathSummary
 
 Settings = Mapping[str, str]  # logged params, such as {"penalty": "lasso", "cv.folds": "5"}
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
+# Picking the best of several values of these is tuning, done on the rows that give the score.
+TUNABLE = ("lambda", "penalty.lambda1", "penalty.lambda2", "penalty.l1_ratio")
 # The choice of λ belongs to the method, though its key stands among those of the folds.
 _RULE = "cv.rule"
 _NO_PART_OF_METHOD = ("seed", "stability")
@@ -88,11 +92,29 @@ def labels(all_settings: Sequence[Settings], lead: str, always: Sequence[str] = 
         optional = key not in shared[settings[lead], settings.get("solver")]
         return key != lead and (optional or len(values[scope(settings, key)]) > 1)
 
-    def label(settings: Settings) -> str:
+    def label(settings: Settings, written: Callable[[str], str]) -> str:
         keys = [key for key in sorted(settings) if tells(settings, key)]
-        return " ".join([settings[lead], *(f"{_short(key, lead)}={settings[key]}" for key in keys)])
+        words = [f"{_short(key, lead)}={written(settings[key])}" for key in keys]
+        return " ".join([settings[lead], *words])
 
-    return [label(settings) for settings in all_settings]
+    exact, rounded = (
+        [label(each, written) for each in all_settings] for written in (str, _rounded)
+    )
+    return rounded if len(set(rounded)) == len(set(exact)) else exact
+
+
+def method_labels(methods: Sequence[Settings]) -> tuple[list[str], str]:
+    """A name for each. If they differ in their solvers alone, those name them, and the second
+    value is the model that they share."""
+    models = [{k: v for k, v in each.items() if not k.startswith("solver")} for each in methods]
+    if len(set(map(frozen, models))) == 1 < len({each["solver"] for each in methods}):
+        return labels(methods, "solver"), labels(models[:1], "penalty", TUNABLE)[0]
+    return labels(methods, "penalty", TUNABLE), ""
+
+
+def _rounded(value: str) -> str:
+    """The long numbers of a log grid, to four digits."""
+    return re.sub(r"\d+\.\d{8,}(e-?\d+)?", lambda found: number(float(found[0])), value)
 
 
 def _short(key: str, lead: str) -> str:

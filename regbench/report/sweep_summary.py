@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Sequence
 
+import numpy as np
 from rich.cells import cell_len
 from rich.console import RenderableType
 from rich.table import Table as RichTable
@@ -11,9 +12,10 @@ from rich.text import Text
 from regbench.report.console import plain, show
 from regbench.report.finding import Finding
 from regbench.report.leaderboard import Leaderboard
-from regbench.report.tables import Table, tables
-from regbench.report.verdict import KEY, basis, remarks, verdict
+from regbench.report.tables import Table, explained, tables
+from regbench.report.verdict import basis, remarks, verdict
 
+_PLOT_WIDTH = 14
 # Marks as well as colours, since a log file has none of the latter.
 _LOOKS = {
     "best": ("★", "bold green"),
@@ -25,17 +27,18 @@ _LOOKS = {
 
 def print_leaderboards(boards: Sequence[Leaderboard]) -> None:
     blocks: list[RenderableType] = []
-    standings = set()
+    shown: list[Table] = []
     for board in boards:
         blocks.append(Text.assemble(plain(board.title, "bold"), plain(f"  {basis(board)}", "dim")))
         for table in tables(board):
             blocks += [_drawn(table), ""]
-            standings |= {row.standing for row in table.rows}
+            shown.append(table)
         if board.ranked:
             blocks.append(plain(verdict(board), "bold"))
         blocks += [*(plain(remark, "yellow") for remark in remarks(board)), ""]
+    standings = {row.standing for table in shown for row in table.rows}
     marks = [f"{mark} {word}" for word, (mark, _) in _LOOKS.items() if word in standings]
-    show(*blocks, plain(". ".join(filter(None, [", ".join(marks), KEY])), "dim"))
+    show(*blocks, plain(". ".join(filter(None, [", ".join(marks), explained(shown)])), "dim"))
 
 
 def print_finding(finding: Finding) -> None:
@@ -52,12 +55,22 @@ def _drawn(table: Table) -> RichTable:
         mark, style = _LOOKS.get(row.standing, (" ", ""))
         lines.append((f"{mark} {row.name}", *row.cells))
         styles.append(style)
+    if table.is_curve:
+        lines = [(*line, bar) for line, bar in zip(lines, ["", *_plotted(table)], strict=True)]
     width = sum(max(map(cell_len, column)) + 2 for column in zip(*lines, strict=True)) - 2
     cramped = width > shutil.get_terminal_size((width, 0)).columns
     drawn = RichTable(box=None, pad_edge=False, collapse_padding=cramped, header_style="cyan")
     drawn.add_column(plain(lines[0][0]), overflow="fold")
-    for heading in table.headings[1:]:
-        drawn.add_column(heading, justify="right", overflow="fold")
+    for heading in lines[0][1:]:
+        drawn.add_column(heading, justify="right" if heading else "left", overflow="fold")
     for line, style in zip(lines[1:], styles, strict=True):
         drawn.add_row(*map(plain, line), style=style)
     return drawn
+
+
+def _plotted(table: Table) -> list[str]:
+    """The curve on its side: the further right, the larger the error, on a log scale."""
+    errors = np.nan_to_num([row.entry.error for row in table.rows], nan=1e300)
+    heights = np.log(errors + 1e-300)
+    places = np.interp(heights, [heights.min(), heights.max() + 1e-9], [0, _PLOT_WIDTH - 1])
+    return ["─" * round(place) + "●" for place in places]

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regbench.data.export import csv_text
-from regbench.evaluation.comparison import NEGLIGIBLE
+from regbench.evaluation.comparison import LEVEL, NEGLIGIBLE
 from regbench.report.leaderboard import Curve, Entry, Leaderboard
 from regbench.report.text import duration, number, with_error
 from regbench.report.verdict import standing
@@ -17,6 +17,13 @@ _MEANS: dict[str, tuple[str, Callable[[float], str]]] = {
     "support_f1": ("F1", "{:.2f}".format),
     "coef_sd": ("coef sd", lambda spread: number(spread, 2)),
     "fit_seconds": ("time", duration),
+}
+_MEANINGS = {
+    "MSE": "held out, ± standard error",
+    "log loss": "held out, ± standard error",
+    "vs best": f"paired difference [{1 - LEVEL:.0%} interval, Holm-corrected]",
+    "F1": "recovery of the true features",
+    "coef sd": "spread between folds",
 }
 _EXPORTED_MEANS = (
     *("train_mse", "train_log_loss", "cv_r2", "cv_accuracy", "cv_auc", "lambda", "l1_ratio"),
@@ -42,6 +49,7 @@ class Row:
 class Table:
     headings: tuple[str, ...]  # the name's, then the cells'
     rows: tuple[Row, ...]
+    is_curve: bool = False
 
 
 def tables(board: Leaderboard) -> list[Table]:
@@ -52,12 +60,20 @@ def tables(board: Leaderboard) -> list[Table]:
     return found
 
 
+def explained(shown: Sequence[Table]) -> str:
+    """What the columns of these tables mean."""
+    headings = {heading for table in shown for heading in table.headings[1:]}
+    return " ".join(
+        f"{name}: {meaning}." for name, meaning in _MEANINGS.items() if name in headings
+    )
+
+
 def _curve_table(board: Leaderboard, curve: Curve) -> Table:
     values = list(curve.points)
     shown = {*values[:: math.ceil(len(values) / MOST_CURVE_ROWS)], values[-1], curve.lowest}
     key = curve.key.removeprefix("penalty.").replace("lambda", "λ")
     named = [(f"{key}={number(value, 3)}", curve.points[value]) for value in sorted(shown)]
-    return _table(board, curve.label, named)
+    return replace(_table(board, curve.label, named), is_curve=True)
 
 
 def _table(board: Leaderboard, heading: str, named: Sequence[tuple[str, Entry]]) -> Table:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from regbench.evaluation.comparison import LEVEL
 from regbench.report.leaderboard import Curve, Entry, Leaderboard
 from regbench.report.text import counted, listed, number
 
@@ -88,9 +87,10 @@ def basis(board: Leaderboard) -> str:
     folds = f"{params['cv.folds']}-fold" if params["cv"] == "kfold" else params["cv"]
     if params.get("cv.repeats", "1") != "1":
         folds += f" × {params['cv.repeats']}"
+    evidence = f"one table, {folds} CV, {counted(seeds, 'seed')}"
     if entry.independent:
-        return f"{seeds:,} independent draws, {folds} CV"
-    return f"one table, {folds} CV, {counted(seeds, 'seed')}"
+        evidence = f"{seeds:,} independent draws, {folds} CV"
+    return f"solvers of {board.model}; {evidence}" if board.model else evidence
 
 
 def remarks(board: Leaderboard) -> list[str]:
@@ -116,9 +116,3 @@ def _optimism(curve: Curve) -> str:
         f"The lowest point along {curve.key} is optimistic, and is not ranked: it was picked on "
         f"the rows that score it. For an honest score, tune over a list: {advice}=[…]."
     )
-
-
-KEY = (
-    f"Error ± standard error. Differences from the best are paired, with {1 - LEVEL:.0%} intervals "
-    "(Holm-corrected). F1: recovery of the true features. Coef sd: spread between folds."
-)

@@ -4,53 +4,84 @@ Saved views are experiment tags. Their JSON is internal to the UI, so a browser 
 """
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from mlflow import MlflowClient
+from mlflow.entities import Run
 from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
 
 from regbench.report.palette import PENALTY_COLOURS
+from regbench.report.text import shortened
 from regbench.tracking import names
 
-# Regression and classes are scored by different losses, so each has its view.
-VIEWS = {"regression": "mse", "classification": "log_loss"}
 _FINISHED_FITS = f"tags.`{names.KIND}` = 'fit' AND attributes.status = 'FINISHED'"
 _RUNS_IN_A_CHART = 100  # as many as the UI loads
+_RECENT_RUNS = 300
+_MOST_DATASET_VIEWS = 6
 
 Json = dict[str, Any]
 
 
-def dashboard_link(base_url: str, experiment_id: str, view: str = "regression") -> str:
-    return (
-        f"{base_url.rstrip('/')}/#/experiments/{experiment_id}/runs?viewStateShareKey=regbench-{view}"
-        "&compareRunsMode=CHART&workflowType=machine_learning"
-    )
+@dataclass(frozen=True)
+class View:
+    key: str
+    name: str
+    loss: str
+    only: str = ""  # a filter
+
+    def link(self, base_url: str, experiment_id: str) -> str:
+        return (
+            f"{base_url.rstrip('/')}/#/experiments/{experiment_id}/runs"
+            f"?viewStateShareKey=regbench-{self.key}"
+            "&compareRunsMode=CHART&workflowType=machine_learning"
+        )
 
 
-def install_dashboard(client: MlflowClient, experiment_id: str) -> None:
-    """Set the views, and link to them from the description unless the user has written one."""
+# Regression and classes are scored by different losses, so each has its view.
+REGRESSION = View("regression", "regression", "mse")
+CLASSIFICATION = View("classification", "classification", "log_loss")
+
+
+def install_dashboard(client: MlflowClient, experiment_id: str, more: Iterable[View] = ()) -> None:
+    """Save the views, and link to them from the description unless the user has written one."""
     experiment = client.get_experiment(experiment_id)
-    links = [f"[{view}]({dashboard_link('', experiment_id, view)})" for view in VIEWS]
+    links = [f"[{v.name}]({v.link('', experiment_id)})" for v in (REGRESSION, CLASSIFICATION)]
     description = f"Open the regbench dashboard for {' or '.join(links)}."
     tags = {MLFLOW_RUN_NOTE: experiment.tags.get(MLFLOW_RUN_NOTE, description)}
-    for view, loss in VIEWS.items():
+    for view in (REGRESSION, CLASSIFICATION, *more):
         saved = {
-            "name": f"regbench {view}",
+            "name": f"regbench: {view.name}",
             "createdAt": experiment.creation_time,
             "updatedAt": experiment.creation_time,
-            "state": json.dumps(_state(loss)),
+            "state": json.dumps(_state(view)),
         }
-        tags[f"mlflow.sharedViewState.regbench-{view}"] = json.dumps(saved)
+        tags[f"mlflow.sharedViewState.regbench-{view.key}"] = json.dumps(saved)
     for key, value in tags.items():
         if experiment.tags.get(key) != value:
             client.set_experiment_tag(experiment_id, key, value)
 
 
-def latest_view(client: MlflowClient, experiment_id: str) -> str:
-    """The view that suits the newest fit."""
-    runs = client.search_runs([experiment_id], _FINISHED_FITS, max_results=1)
-    return "classification" if runs and "cv_log_loss" in runs[0].data.metrics else "regression"
+def recent_views(client: MlflowClient, experiment_id: str) -> list[View]:
+    """The view of all fits that suits the newest. If recent fits are on several datasets, whose
+    errors would flatten each other's curves, a view of each follows."""
+    runs = client.search_runs([experiment_id], _FINISHED_FITS, max_results=_RECENT_RUNS)
+    views = list({view.key: view for view in map(_view_of_dataset, runs)}.values())
+    whole = CLASSIFICATION if views and views[0].loss == CLASSIFICATION.loss else REGRESSION
+    return [whole, *views[:_MOST_DATASET_VIEWS]] if len(views) > 1 else [whole]
+
+
+def _view_of_dataset(run: Run) -> View:
+    params, digest = run.data.params, run.data.tags.get(names.DATA)
+    loss = (CLASSIFICATION if "cv_log_loss" in run.data.metrics else REGRESSION).loss
+    # A filter cannot escape a quote, so users' text stays out: `_` matches any one character.
+    pattern = re.sub(r"[^A-Za-z0-9-]", "_", params["dataset"])
+    only = f"tags.`{names.DATA}` = '{digest}'" if digest else f"params.dataset LIKE '{pattern}'"
+    name = shortened(params.get("dataset.path", params["dataset"]), 40)
+    key = f"{(digest or pattern)[:24]}-{loss}"
+    return View(key, name, loss, f"{only} AND metrics.cv_{loss} >= 0")
 
 
 def colour_tags(params: Mapping[str, str]) -> dict[str, str]:
@@ -60,32 +91,33 @@ def colour_tags(params: Mapping[str, str]) -> dict[str, str]:
     return {"mlflow.runColor": PENALTY_COLOURS[params["penalty"]]} if by_penalty else {}
 
 
-def _state(loss: str) -> Json:
-    error = f"cv_{loss}"
+def _state(view: View) -> Json:
+    error = f"cv_{view.loss}"
     sections = {
         "CV error and non-zeros against λ": [
-            _line("path/cv_loss", against="path/lambda"),
+            _line("path/cv_loss", against="path/lambda", scale="log"),
             _line("path/n_nonzero", against="path/lambda"),
         ],
         "Error against sparsity, and against time": [
             _scatter("sparsity", error),
             _scatter("fit_seconds", error),
         ],
-        "Iterative solvers by epoch, and the gap by time": [
+        "Iterative solvers by epoch, and the gap reached": [
             _line("history/objective"),
-            _scatter("fit_seconds", "duality_gap"),
+            {"type": "BAR", "metricKey": "duality_gap"},
         ],
     }
-    metrics = (error, f"{error}_se", f"train_{loss}", "lambda", "n_nonzero", "support_f1")
+    # The table would cut off the exponent of a gap, so the gap has a chart and no column.
+    metrics = (error, f"{error}_se", "lambda", "n_nonzero", "support_f1", "fit_seconds")
     layout = {"display": True, "isReordered": True, "columns": 2}
     shown = {"deleted": False, "isGenerated": False}
     return {
-        "searchFilter": _FINISHED_FITS,
+        "searchFilter": " AND ".join(filter(None, [_FINISHED_FITS, view.only])),
         "orderByKey": f"metrics.`{error}`",
         "orderByAsc": True,
         "selectedColumns": [
-            *(f"params.`{name}`" for name in ("dataset", "penalty", "solver", "seed")),
-            *(f"metrics.`{name}`" for name in (*metrics, "duality_gap", "fit_seconds")),
+            *(f"params.`{name}`" for name in ("penalty", "solver")),
+            *(f"metrics.`{name}`" for name in metrics),
             f"tags.`{names.CONVERGED}`",
         ],
         # Sorted within each dataset, since errors on different data say nothing of each other.
@@ -114,7 +146,7 @@ def _state(loss: str) -> Json:
     }
 
 
-def _line(metric: str, against: str = "") -> Json:
+def _line(metric: str, against: str = "", scale: str = "linear") -> Json:
     return {
         "type": "LINE",
         "metricKey": metric,
@@ -123,7 +155,7 @@ def _line(metric: str, against: str = "") -> Json:
         "selectedXAxisMetricKey": against,
         "useGlobalXaxisKey": False,
         "xAxisScaleType": "log",
-        "scaleType": "linear",
+        "scaleType": scale,
         "lineSmoothness": 0,
         "yAxisKey": "metric",
         "yAxisExpressions": [],

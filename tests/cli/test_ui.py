@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from regbench.tracking.dashboard import install_dashboard, latest_view
+from regbench.tracking.dashboard import CLASSIFICATION, REGRESSION, install_dashboard, recent_views
 
 SWEEP = ("-m", "workers=1", "dataset=sparse", "dataset.n_features=20")
 
@@ -47,7 +47,7 @@ def test_the_printed_link_opens_the_runs_and_charts(cli, start, page):
                 const charts = [...document.querySelectorAll('.js-plotly-plot')].slice(0, 2);
                 return charts.length == 2 && charts.every(chart =>
                     chart.layout?.xaxis.type == 'log'
-                    && chart.data.filter(line => line.x.length > 10).length == 2);
+                    && new Set(chart.data.filter(d => d.x.length > 10).map(d => d.name)).size == 2);
             }"""
         )
         runs = page.get_by_role("link", name=re.compile("^sparse "))
@@ -65,9 +65,18 @@ def test_the_printed_link_opens_the_runs_and_charts(cli, start, page):
 
 def test_the_view_suits_the_newest_fit(cli, store):
     cli(*SWEEP, "penalty=lasso", "lambda=0.1")
-    assert latest_view(store.client, store.experiment_id) == "regression"
+    assert recent_views(store.client, store.experiment_id) == [REGRESSION]
     cli(*SWEEP, "penalty=lasso", "lambda=0.1", "dataset.task=classification")
-    assert latest_view(store.client, store.experiment_id) == "classification"
+    assert recent_views(store.client, store.experiment_id)[0] == CLASSIFICATION
+
+
+def test_each_dataset_gets_a_view_of_its_own_runs(cli, store, workdir):
+    (workdir / "it's.csv").write_text("x,y\n" + "".join(f"{i},{i % 7}\n" for i in range(20)))
+    cli("-m", "workers=1", "dataset=sparse,sparse-matrix", "dataset.n_features=50", "lambda=0.1")
+    cli("-m", "workers=1", "dataset=file", "dataset.path=it's.csv", "dataset.target=y")
+    _, *views = recent_views(store.client, store.experiment_id)
+    found = {v.name: [run.data.params["dataset"] for run in store.search(v.only)] for v in views}
+    assert found == {"it's.csv": ["file"], "sparse": ["sparse"], "sparse-matrix": ["sparse-matrix"]}
 
 
 def test_the_users_own_description_stays(store):

@@ -176,8 +176,17 @@ def test_a_swept_key_is_a_curve_whose_minimum_is_not_ranked(key, capsys):
 
 def test_one_lambda_given_beforehand_is_ranked():
     runs = [run("ridge", 1, params={"lambda": "0.1", "solver": name}) for name in ("svd", "gd")]
-    assert labels(board_of(runs).ranked) == ["ridge λ=0.1 solver=gd", "ridge λ=0.1 solver=svd"]
+    assert labels(board_of(runs).ranked) == ["gd", "svd"]
+    assert board_of(runs).model == "ridge λ=0.1"
     assert "equally sparse" in verdict(board_of(runs))
+
+
+@pytest.mark.parametrize(
+    ("other", "shown"), [("0.5", "0.08511"), ("0.085112345679", "0.085112345678")]
+)
+def test_long_numbers_are_rounded_unless_that_would_merge_them(other, shown):
+    runs = [run("lasso", 1, params={"dataset.snr": snr}) for snr in ("0.085112345678", other)]
+    assert leaderboards(runs)[0].title == f"sparse snr={shown}"
 
 
 def test_the_headline_counts_wins_over_many_datasets():

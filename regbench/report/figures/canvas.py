@@ -99,5 +99,5 @@ def log_scale(axes: Axes, which: Literal["x", "y"]) -> None:
 def legend(axes: Axes, entries: Sequence[tuple[Artist, str]], **placement: Any) -> None:
     """Entries are explicit, since matplotlib would skip a label that starts with an underscore."""
     if entries:
-        labels = [shortened(label, 34) for _, label in entries]
+        labels = [shortened(label, 46) for _, label in entries]
         axes.legend([artist for artist, _ in entries], labels, **placement)

@@ -12,7 +12,7 @@ from regbench.errors import InputError, nearest_hint
 from regbench.evaluation.comparison import PairedLosses, differences_from
 from regbench.job import Job
 from regbench.report.leaderboard import Entry
-from regbench.report.runs import FinishedRun, grouped, labels
+from regbench.report.runs import FinishedRun, grouped, method_labels
 from regbench.report.text import listed
 from regbench.result import PathSummary
 
@@ -39,10 +39,7 @@ def lead(entries: Sequence[Entry], metric: str) -> Lead | None:
 def method_names(runs: Sequence[FinishedRun], varied: str = "") -> dict[str, str]:
     """A name for each run's method, by run id, that says nothing of the `varied` key."""
     methods = [{key: value for key, value in run.method.items() if key != varied} for run in runs]
-    solvers_only = len({run.params["penalty"] for run in runs}) < len(
-        {run.params["solver"] for run in runs}
-    )
-    names = labels(methods, "solver" if solvers_only else "penalty")
+    names, _ = method_labels(methods)
     return {run.run_id: name for run, name in zip(runs, names, strict=True)}
 
 

@@ -11,9 +11,9 @@ from regbench.job import Job, require_choice
 from regbench.report.figures import fits
 from regbench.report.figures.canvas import house_style, legend, log_scale, panels, saved
 from regbench.report.finding import Finding
-from regbench.report.leaderboard import TUNABLE, Entry
+from regbench.report.leaderboard import Entry
 from regbench.report.palette import colours
-from regbench.report.runs import FinishedRun, frozen, grouped, labels
+from regbench.report.runs import TUNABLE, FinishedRun, frozen, grouped, labels
 from regbench.report.studies import evidence
 from regbench.report.text import listed, number, shortened
 
