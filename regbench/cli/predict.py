@@ -4,7 +4,7 @@
     regbench predict dataset.path=new.csv run=3f2a out=scored.csv keep=id
 
 dataset.path   the new rows: any format that dataset=file reads; columns in any order
-run            a run's id, or its first characters (default: the latest run)
+run            a run's id, or its first characters (default: the latest run, or sweep's winner)
 out            a new CSV file to write (default: stdout)
 keep           columns to copy beside the predictions, as a comma list
 
@@ -49,9 +49,9 @@ def main(args: list[str]) -> None:
     store = store_from(words)
     from regbench.data.new_rows import rows_from_file
     from regbench.report.console import warn
-    from regbench.tracking.model import find_fit, read_predictor
+    from regbench.tracking.model import find_fit, latest_fit, read_predictor
 
-    run = find_fit(store, words.get("run"))
+    run = find_fit(store, words["run"]) if "run" in words else latest_fit(store)
     predictor = read_predictor(store, run)
     warn(f"Predicting {predictor.target_name} with run {run.info.run_id} ({run.info.run_name}).")
     rows = rows_from_file(predictor, path, options, _comma_list(words.get("keep", "")))
@@ -79,7 +79,7 @@ def _predictions_csv(predictor: Predictor, rows: NewRows) -> str:
     header = ["line", *(column.name for column in rows.kept), "prediction"]
     columns = [
         rows.lines.tolist(),
-        *(column.cells.to_pylist() for column in rows.kept),
+        *(column.texts() for column in rows.kept),
         predictor.predict(rows.X).tolist(),
     ]
     if predictor.classes:

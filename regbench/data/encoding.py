@@ -6,7 +6,7 @@ training rows, and a level that a training set lacks is a constant column, which
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.data.limits import BYTES_PER_DENSE_CELL, require_memory
-from regbench.data.tables.options import Habits
+from regbench.data.tables.options import DATE, NUMBER, Habits
 from regbench.data.tables.words import level_key
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ BLANK = "(blank)"
 
 @dataclass(frozen=True)
 class Number:
-    kind: ClassVar[str] = "number"
+    kind: ClassVar[str] = NUMBER
 
     name: str
     unit: str = ""
@@ -43,7 +43,7 @@ class Number:
 
 @dataclass(frozen=True)
 class Date:
-    kind: ClassVar[str] = "date"
+    kind: ClassVar[str] = DATE
 
     name: str
 
@@ -93,6 +93,7 @@ class Encoding:
     inputs: tuple[Input, ...]
     habits: Habits = field(default_factory=Habits)
     missing: tuple[str, ...] = ()  # the user's own spellings
+    untidy_names: Mapping[str, str] = field(default_factory=dict)  # as the header had them
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -106,7 +107,7 @@ class Encoding:
             source.encode(column) for source, column in zip(self.inputs, columns, strict=True)
         )
         # A row has one entry an input. Dense is faster until many levels make most of it zeros.
-        is_sparse = p > max(500, 10 * len(self.inputs))
+        is_sparse = p > 10 * len(self.inputs) and (p > 500 or n * p > 50_000_000)
         require_memory(
             BYTES_PER_DENSE_CELL // 2 * n * (3 * len(self.inputs) if is_sparse else p),
             f"A table of {n:,} rows and {p:,} features",

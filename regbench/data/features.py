@@ -9,15 +9,13 @@ import numpy as np
 from regbench.data.encoding import Category, Date, Input, Number
 from regbench.data.limits import MAX_LEVELS
 from regbench.data.tables.levels import levels_of
-from regbench.data.tables.options import COMMA
-from regbench.data.tables.table import DATE, Column
+from regbench.data.tables.options import COMMA, DATE
+from regbench.data.tables.table import Column
 from regbench.data.tables.words import MISSING, counted, level_key, listed, quoted
 from regbench.errors import InputError
 
 # The names that R, readr and pandas give to row numbers.
-_INDEX = re.compile(
-    r"|unnamed: \d+(\.\d+)?|row[._]?names?|\.\.\.1|__index_level_\d+__", re.IGNORECASE
-)
+_INDEX = re.compile(r"unnamed: \d+(\.\d+)?|row[._]?names?|\.\.\.1|__index_level_\d+__", re.I)
 _INDEX_OR_FEATURE = ("X", "X.1", "index", "level_0")
 _FEW_LEVELS = 20
 
@@ -31,14 +29,18 @@ def choose_inputs(
     for position, column in columns.items():
         if position in categorical:
             choice = _category(column, remarks, vouched=True)
-        elif _is_index(column, may_be=position < 2 and not inputs and len(columns) > 1):
-            choice = "row numbers or names" if column.name else "without a name"
+        elif not column.name:
+            choice = _unnamed(column, position, leads=not inputs)
+        elif _is_index(column, columns.values(), leads=position < 2 and not inputs):
+            choice = "as an index"
         else:
             choice = _measure(column, remarks) if column.parsed else _category(column, remarks)
         if not isinstance(choice, str):
             inputs[position] = choice
-        elif column.name or column.cells.null_count < len(column.cells):
-            remarks[f"Left out, {choice}: {{}}."].append(column.name or f"column {position + 1}")
+        elif column.name:
+            remarks[f"Left out, {choice}: {{}}."].append(column.name)
+        elif column.cells.null_count < len(column.cells):
+            notes.append(f"Left out column {position + 1}, which has no name.")
     if not inputs:
         left_out = " ".join(remark.format(listed(names)) for remark, names in remarks.items())
         raise InputError(f"No column is left to predict from. {left_out}".strip())
@@ -47,24 +49,37 @@ def choose_inputs(
     return inputs
 
 
-def _is_index(column: Column, may_be: bool) -> bool:
+def _unnamed(column: Column, position: int, leads: bool) -> str:
+    """An index or a side note is left out. Other numbers may have slipped out of their column."""
+    if column.parsed and not leads and not _counts_rows(column):
+        line = column.lines[np.isfinite(column.parsed.values).argmax()]
+        raise InputError(
+            f"Column {position + 1} has no name, but it has a value on line {line}. "
+            "Name the column or delete it, and check that no cell holds an unquoted separator."
+        )
+    return "without a name"
+
+
+def _is_index(column: Column, columns: Collection[Column], leads: bool) -> bool:
     if _INDEX.fullmatch(column.name):
         return True
-    if not (may_be and column.parsed and column.name in _INDEX_OR_FEATURE):
+    if not (leads and column.name in _INDEX_OR_FEATURE and len(columns) > 1):
         return False
-    return _counts_rows(column)
+    is_a_variable = column.name == "X" and sum(len(other.name) == 1 for other in columns) > 1
+    return not is_a_variable and _counts_rows(column)
 
 
 def _counts_rows(column: Column) -> bool:
     """Whether the column numbers the rows from 0 or 1, in any order, perhaps with some gone."""
-    assert column.parsed
-    values = column.parsed.values
-    if not (
-        np.array_equal(values[:100], np.round(values[:100]))
-        and 0 <= values.min() <= 1 + len(values) // 10
-    ):
+    if not column.parsed:
         return False
-    return bool(values.max() <= 2 * len(values) and len(np.unique(values)) == len(values))
+    values, n = column.parsed.values, len(column.lines)
+    return bool(
+        0 <= values.min() <= 1 + n // 10
+        and n - 1 <= values.max() <= 2 * n
+        and (values % 1 == 0).all()
+        and len(np.unique(values)) == n
+    )
 
 
 def _measure(column: Column, remarks: dict[str, list[str]]) -> Input | str:
@@ -78,12 +93,11 @@ def _measure(column: Column, remarks: dict[str, list[str]]) -> Input | str:
         return Date(column.name)
     if parsed.habit == COMMA:
         remarks["Read with a decimal comma: {}."].append(column.name)
-    if parsed.unit == "%":
-        remarks["Percentages, as fractions: {}."].append(column.name)
+    if parsed.unit:
+        unit = "% (as fractions)" if parsed.unit == "%" else parsed.unit
+        remarks[f"Read as numbers in {unit}: {{}}."].append(column.name)
     if len(parsed.values) > _FEW_LEVELS and _counts_rows(column):
-        remarks["Kept, though it seems to number the rows (see dataset.drop): {}."].append(
-            column.name
-        )
+        remarks["Kept, but may only number the rows (see dataset.drop): {}."].append(column.name)
     return Number(column.name, parsed.unit)
 
 

@@ -15,7 +15,7 @@ from regbench.data.tables.kinds import recognise
 from regbench.data.tables.rows import drop_non_data, drop_repeated_headers
 from regbench.data.tables.source import Source
 from regbench.data.tables.svmlight import feature_name, read_svmlight
-from regbench.data.tables.table import Column, Names, Table, cells_of
+from regbench.data.tables.table import Names, Table, cells_of
 from regbench.data.tables.values import ranks_of, weights_of
 from regbench.data.tables.words import counted, listed, name_key, quoted
 from regbench.data.target import read_target, rows_without_target
@@ -68,7 +68,7 @@ def _from_table(source: Source, spec: File, fold_column: str | None) -> Dataset:
     unused = roles.not_features
     candidates = {at: column for at, column in enumerate(columns) if at not in unused}
     inputs = choose_inputs(candidates, roles.categorical, table.notes)
-    encoding = Encoding(tuple(inputs.values()), habits, spec.missing)
+    encoding = Encoding(tuple(inputs.values()), habits, spec.missing, table.untidy_names)
     X = encoding.matrix([columns[position] for position in inputs])
     schema = Schema(
         n_samples=len(y),
@@ -131,8 +131,8 @@ def _from_svmlight(source: Source, spec: File, fold_column: str | None) -> Datas
                 f"There is no feature {quoted(name)} (dataset.drop). "
                 f"They are {feature_name(first)} to {feature_name(width - 1)}."
             )
-    table = Table([], np.arange(1, n + 1))
-    table.columns.append(Column(spec.target or "label", cells_of(pairs.labels), table.lines))
+    table = Table(np.arange(1, n + 1))
+    table.add(spec.target or "label", cells_of(pairs.labels))
     recognise(table, spec, keep_text=())
     _drop_rows_without_target(table, 0, as_written=False)
     target, rows = table.columns[0], table.lines - 1

@@ -51,11 +51,9 @@ def rows_from_file(
     kept = sorted(Names(table).several(keep, "keep"))
     drop_repeated_headers(table)
     labels = _label_columns(encoding, positions)
-    recognise(table, options, {*labels, *kept}, encoding.habits)
-    drop_non_data(
-        table,
-        vouched=[at for at, source in labels.items() if _knows_all(source, table.columns[at])],
-    )
+    recognise(table, options, {*labels, *kept}, _kinds(encoding, positions), encoding.habits)
+    familiar = [at for at, source in labels.items() if source.codes(table.columns[at]).min() >= 0]
+    drop_non_data(table, vouched=familiar)
     for position, category in labels.items():
         table.notes.extend(_unseen_notes(category, table.columns[position]))
     X = encoding.matrix([table.columns[position] for position in positions])
@@ -71,7 +69,8 @@ def rows_from_frame(predictor: Predictor, frame: pd.DataFrame) -> Matrix:
     labels = _label_columns(encoding, positions)
     for position, category in labels.items():
         table.columns[position] = _with_lost_level(category, table.columns[position])
-    recognise(table, ReadOptions(missing=encoding.missing), labels, encoding.habits)
+    options = ReadOptions(missing=encoding.missing)
+    recognise(table, options, labels, _kinds(encoding, positions), encoding.habits)
     return encoding.matrix([table.columns[position] for position in positions])
 
 
@@ -85,13 +84,13 @@ def _positions(table: Table, encoding: Encoding) -> list[int]:
     return [names.one(source.name, "a feature") for source in encoding.inputs]
 
 
+def _kinds(encoding: Encoding, positions: list[int]) -> dict[int, str]:
+    return dict(zip(positions, (source.kind for source in encoding.inputs), strict=True))
+
+
 def _label_columns(encoding: Encoding, positions: list[int]) -> dict[int, Category]:
     pairs = zip(positions, encoding.inputs, strict=True)
     return {position: source for position, source in pairs if isinstance(source, Category)}
-
-
-def _knows_all(category: Category, column: Column) -> bool:
-    return bool((category.codes(column) >= 0).all())
 
 
 def _unseen_notes(category: Category, column: Column) -> list[str]:

@@ -74,6 +74,7 @@ class Predictor:
                 "inputs": [{"kind": source.kind, **vars(source)} for source in encoding.inputs],
                 "habits": asdict(encoding.habits),
                 "missing": encoding.missing,
+                "untidy_names": encoding.untidy_names,
             },
         }
         return json.dumps(document)
@@ -88,6 +89,7 @@ class Predictor:
             tuple(INPUT_KINDS[fields.pop("kind")](**fields) for fields in stored["inputs"]),
             Habits(**stored["habits"]),
             tuple(stored["missing"]),
+            stored["untidy_names"],
         )
         arrays = (np.array(document[key]) for key in ("coefficients", "intercept", "means"))
         return cls(

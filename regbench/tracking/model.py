@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 MODEL_FILE = "model.json"
 MODEL_NAME = "model"
+_FITS = f"tags.`{names.KIND}` = 'fit'"
 _DIGEST_LENGTH = 32  # MLflow allows 36
 
 
@@ -38,49 +39,61 @@ def read_predictor(store: Store, run: Run) -> Predictor:
 
 
 def dataset_input(result: Result, name: str) -> DatasetInput:
-    """The training data's name, digest and size. None of its rows are stored."""
-    schema, job = result.schema, result.job
-    digest = schema.digest or hashlib.sha256(repr((job.dataset, job.seed)).encode()).hexdigest()
-    path = getattr(job.dataset, "path", None)
+    """Fixed data's name, digest and size. None of its rows are stored."""
+    path = getattr(result.job.dataset, "path", None)
     dataset = Dataset(
         name=Path(path).name if path else name,
-        digest=digest[:_DIGEST_LENGTH],
+        digest=str(result.schema.digest)[:_DIGEST_LENGTH],
         source_type="local" if path else "code",
         source=json.dumps({"uri": path} if path else {"tags": {"dataset": name}}),
-        profile=json.dumps({"num_rows": schema.n_samples}),
+        profile=json.dumps({"num_rows": result.schema.n_samples}),
     )
     return DatasetInput(dataset, [InputTag("mlflow.data.context", "training")])
 
 
-def find_fit(store: Store, run_id: str | None) -> Run:
-    """The finished fit whose id starts so, or else the latest."""
-    query = f"tags.`{names.KIND}` = 'fit'"
-    if run_id is None:
-        if latest := next(store.search(query), None):
-            return latest
+def latest_fit(store: Store) -> Run:
+    """The latest finished fit or, if that was a job of a sweep, the sweep's latest winner."""
+    latest = next(store.search(_FITS), None)
+    if latest is None:
         raise InputError(f"The experiment {store.experiment_name!r} has no finished run yet.")
-    found = []
+    if sweep := latest.data.tags.get(names.SWEEP):
+        jobs = store.search(f"{_FITS} AND tags.`{names.SWEEP}` = '{sweep}'")
+        return next(filter(_has_model, jobs), latest)
+    return latest
+
+
+def find_fit(store: Store, run_id: str) -> Run:
+    """The finished fit whose id starts so, in any experiment."""
+    found: list[Run] = []
     if run_id.isascii() and run_id.isalnum():  # nothing else is an id, or safe in a filter
-        found = list(store.search(f"{query} AND attributes.run_id LIKE '{run_id.lower()}%'"))
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise InputError(f"{len(found)} runs have an id that starts {run_id!r}. Give more of it.")
-    raise InputError(
-        f"The experiment {store.experiment_name!r} has no finished fit with the id {run_id!r}. "
-        "`regbench compare` and `regbench ui` list them; a summary run holds no model."
-    )
+        experiments = [experiment.experiment_id for experiment in store.client.search_experiments()]
+        query = f"attributes.status = 'FINISHED' AND attributes.run_id LIKE '{run_id.lower()}%'"
+        found = store.client.search_runs(experiments, f"{_FITS} AND {query}", max_results=2)
+    if len(found) > 1:
+        raise InputError(f"Several runs have an id that starts {run_id!r}. Give more of it.")
+    if not found:
+        raise InputError(
+            f"No finished fit has the id {run_id!r}. `regbench compare` and `regbench ui` list "
+            "them; a summary run holds no model."
+        )
+    return found[0]
+
+
+def _has_model(run: Run) -> bool:
+    return bool(run.outputs and run.outputs.model_outputs)
 
 
 def log_model(client: MlflowClient, run_id: str) -> None:
     """Log the run's model.json as an MLflow model, unless it has one. No pickle is written."""
     run = client.get_run(run_id)
-    if run.outputs and run.outputs.model_outputs:
+    if _has_model(run):
         return
     from mlflow.models import Model
     from mlflow.pyfunc import save_model
 
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, warnings.catch_warnings():
+        # An example would put the user's rows into the store.
+        warnings.filterwarnings("ignore", ".*An input example was not provided")
         data = client.download_artifacts(run_id, MODEL_FILE, folder)
         signature = _signature(Predictor.from_json(Path(data).read_bytes()))
         logged = client.create_logged_model(run.info.experiment_id, MODEL_NAME, run_id)
@@ -108,7 +121,12 @@ def _signature(predictor: Predictor) -> ModelSignature:
     else:
         # A stricter type would refuse raw tables: MLflow takes no integers for a double, and
         # pandas gives text for a number column with one "?" in it. The encoding checks each cell.
-        inputs = Schema([ColSpec(AnyType(), source.name) for source in predictor.encoding.inputs])
+        encoding = predictor.encoding
+        columns: list[ColSpec | TensorSpec] = []
+        for name in (source.name for source in encoding.inputs):
+            spellings = dict.fromkeys([name, encoding.untidy_names.get(name, name)])
+            columns += [ColSpec(AnyType(), one, required=len(spellings) == 1) for one in spellings]
+        inputs = Schema(columns)
     if predictor.classes is None:
         return ModelSignature(inputs, Schema([ColSpec("double")]))
     params = ParamSchema([ParamSpec("probabilities", "boolean", default=False)])

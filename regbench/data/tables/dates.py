@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regbench.data.tables.options import DAY_FIRST, MONTH_FIRST
-from regbench.data.tables.table import DATE, Parsed, distinct
+from regbench.data.tables.options import DATE, DAY_FIRST, MONTH_FIRST
+from regbench.data.tables.table import Parsed, distinct
 from regbench.data.tables.words import MISSING, name_key
 
 _MONTHS = "january february march april may june july august september october november december"

@@ -27,6 +27,11 @@ class Layout:
 
 def read_delimited(text: Iterator[str], wanted: Sequence[str]) -> Table:
     head = _head(text)
+    if head and head[0].count("\0") > 1:
+        raise InputError(
+            "The file is no text that can be read. Save it as CSV, or set dataset.encoding "
+            "(utf-16-le, perhaps)."
+        )
     layouts = [layout for mark in SEPARATORS if (layout := _layout(head, mark, wanted))]
     if not layouts:
         raise InputError("The file holds no table. It needs a row of column names, then the data.")
@@ -45,7 +50,7 @@ def read_delimited(text: Iterator[str], wanted: Sequence[str]) -> Table:
 def _head(text: Iterator[str]) -> list[str]:
     head, size = [], 0
     for line in islice(text, HEAD_ROWS):
-        head.append(line)
+        head.append(line.removeprefix("\ufeff"))
         if (size := size + len(line)) > HEAD_CHARACTERS and len(head) >= 10:
             break
     return head
@@ -62,7 +67,10 @@ def _layout(head: list[str], separator: str, wanted: Sequence[str]) -> Layout | 
         return None
     header = find_header(rows, wanted)
     names, below = rows[header.position], rows[header.position + 1 :]
-    if _has_row_names(names, below):
+    if separator == " " and names[0] == "#":  # as NumPy writes a header
+        names = names[1:]
+    # Unquoted thousands or decimals would also make rows of commas one cell too long.
+    elif (separator != "," or head[0].startswith('"')) and _has_row_names(names, below):
         names = ["", *names]
     fitting = sum(_fits(row, names) for row in below) / max(len(below), 1)
     # Any separator that a file lacks splits it into one column, which fits perfectly.
@@ -78,14 +86,7 @@ def _has_row_names(names: list[str], rows: list[list[str]]) -> bool:
         and all(len(row) == len(names) + 1 for row in rows)
         and any(row[-1].strip() for row in rows)
         and len({row[0] for row in rows}) == len(rows)
-        # A decimal comma in a file of commas also makes rows one cell too long.
-        and (not all(row[0].strip().lstrip("-").isdigit() for row in rows) or _rise(rows))
     )
-
-
-def _rise(rows: list[list[str]]) -> bool:
-    numbers = [int(row[0]) for row in rows]
-    return numbers == sorted(numbers) and 0 <= numbers[0] <= 10
 
 
 def _rows(text: Iterable[str], separator: str) -> Rows:
@@ -125,7 +126,7 @@ def _unquoted(number: int, line: str, more: Iterator[tuple[int, str]], separator
 def _body(rows: Rows, layout: Layout, remarks: list[int]) -> Rows:
     width = len(layout.names)
     for line, row in rows:
-        if line <= layout.header_line or not row.strip():
+        if line <= layout.header_line or row.isspace() or not row:
             continue
         if row.count(JOINT) == width - 1 and not row.startswith("# "):
             yield line, row

@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from regbench.data.limits import BYTES_PER_DENSE_CELL, require_memory, require_shape
 from regbench.data.tables.grid import TOO_LARGE
-from regbench.data.tables.table import Column, Table
-from regbench.data.tables.words import listed, tidy
+from regbench.data.tables.table import Table
+from regbench.data.tables.words import listed
 from regbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,10 +43,10 @@ def _cells(series: pd.Series) -> pa.ChunkedArray:
 
 
 def _table(stored: Iterable[tuple[str, pa.ChunkedArray]], n_rows: int) -> Table:
-    table, nested = Table([], np.arange(1, n_rows + 1)), []
+    table, nested = Table(np.arange(1, n_rows + 1)), []
     for name, cells in stored:
         try:
-            table.columns.append(Column(tidy(name), _numbers_or_text(cells), table.lines))
+            table.add(name, _numbers_or_text(cells))
         except pa.ArrowException:
             nested.append(name)
     if nested:

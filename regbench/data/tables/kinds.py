@@ -4,7 +4,7 @@ A column's kind is that of most of its cells. The other cells are strays, which 
 if the column is used: one of them never turns numbers into categories.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 
 from regbench.data.tables import numbers
 from regbench.data.tables.dates import parse_dates, shown_order, written_date
-from regbench.data.tables.options import AUTO, POINT, Habits, ReadOptions
-from regbench.data.tables.table import DATE, NUMBER, Column, Parsed, Table, cells_of
+from regbench.data.tables.options import AUTO, DATE, NUMBER, POINT, Habits, ReadOptions
+from regbench.data.tables.table import Column, Parsed, Table, cells_of
 from regbench.data.tables.words import MISSING, is_number, name_key
 
-_SAMPLE = 300
+_GLANCE, _SAMPLE = 16, 300  # cells
 _MANY = 20  # distinct values: more than slips of the hand, or levels that happen to be numbers
 
 
@@ -28,24 +28,29 @@ class _Look:
     kind: str | None
     habit: str | None = None
     unit: str = ""
-    has_commas: bool = False
+    may_be_grouped: bool = False
 
 
 def recognise(
-    table: Table, options: ReadOptions, keep_text: Collection[int], learnt: Habits | None = None
+    table: Table,
+    options: ReadOptions,
+    keep_text: Collection[int],
+    known_kinds: Mapping[int, str] | None = None,
+    learnt: Habits | None = None,
 ) -> Habits:
     """Parse the number and date columns in place, and return the table's habits.
 
     An ambiguous cell follows the user's option, else its column, else the other columns, else the
     habits `learnt` from the training table. Columns in `keep_text` keep their cells as written.
     """
-    learnt = learnt or Habits()
+    known_kinds, learnt = known_kinds or {}, learnt or Habits()
     for position, column in enumerate(table.columns):
         table.columns[position] = _blanked(column, options.missing)
-    looks = [_look(column) for column in table.columns]
+    looks = [_look(column, known_kinds.get(at)) for at, column in enumerate(table.columns)]
     # Beside commas as separators, a decimal comma is rare enough to need showing.
     usual_mark = POINT if table.separator == "," else learnt.decimal
-    mark = _agreed(look.habit for look in looks if look.kind == NUMBER) or usual_mark
+    marks = {look.habit for look in looks if look.kind == NUMBER} - {None}
+    mark = _agreed(marks) or (None if marks else usual_mark)
     order = _agreed(look.habit for look in looks if look.kind == DATE) or learnt.date_order
     for position, look in enumerate(looks):
         column = table.columns[position]
@@ -54,8 +59,8 @@ def recognise(
             parsed = Parsed(NUMBER, values, np.zeros(len(values), dtype=bool))
         elif look.kind == NUMBER:
             # Semicolons suggest a decimal comma, and so that 1.234 may be thousands.
-            plain = None if look.has_commas or table.separator == ";" else POINT
-            own = _chosen(options.decimal) or look.habit or mark or plain
+            in_doubt = look.may_be_grouped or table.separator == ";"
+            own = _chosen(options.decimal) or look.habit or mark or (None if in_doubt else POINT)
             parsed = numbers.parse_numbers(column.cells, own, look.unit)
         elif look.kind == DATE:
             parsed = parse_dates(column.cells, _chosen(options.date_order) or look.habit or order)
@@ -93,34 +98,44 @@ def _settled(column: Column, parsed: Parsed, missing: Sequence[str], keep_text: 
     return replace(column, parsed=parsed, cells=cells_of(parsed.values) if shares else column.cells)
 
 
-def _look(column: Column) -> _Look:
-    if not column.is_text or not (sample := _sample(column.cells)):
+def _look(column: Column, known_kind: str | None) -> _Look:
+    if not column.is_text:
         return _Look(None)
-    if numbers.are_plain(sample) or _prevail(sample, map(numbers.written_number, sample)):
+    # Most columns are plain at a glance, which matters when there are thousands of them.
+    glance = _spread(column.cells, _GLANCE)
+    if len(glance) == _GLANCE and numbers.are_plain(glance) and numbers.shown_mark(glance):
+        return _Look(NUMBER, POINT)
+    sample = _sample(column.cells)
+    kind = known_kind or _kind(sample)
+    if kind == NUMBER:
         mark, unit = numbers.shown_mark(sample), numbers.usual_unit(sample)
-        return _Look(NUMBER, mark, unit, "," in "".join(sample))
-    if _prevail(sample, map(written_date, sample)):
-        return _Look(DATE, shown_order(column.cells))
-    return _Look(None)
+        return _Look(NUMBER, mark, unit, not mark and numbers.may_be_grouped(sample))
+    return _Look(DATE, shown_order(column.cells)) if kind == DATE else _Look(None)
+
+
+def _kind(sample: list[str]) -> str | None:
+    if not sample:
+        return None
+    if numbers.are_plain(sample) or _prevail(sample, numbers.are_numbers(sample)):
+        return NUMBER
+    dated = {text: bool(written_date(text)) for text in set(sample)}
+    return DATE if _prevail(sample, map(dated.get, sample)) else None
 
 
 def _sample(cells: pa.ChunkedArray) -> list[str]:
-    """Cells from all through the column, none of them missing."""
-
-    def present(cells: pa.ChunkedArray) -> list[str]:
-        rows = np.linspace(0, len(cells) - 1, min(len(cells), _SAMPLE)).astype(int)
-        # Chunk by chunk: taking from the whole column would first join its chunks.
-        ends = np.cumsum([0, *map(len, cells.chunks)])
-        parts = zip(
-            cells.chunks, ends, np.split(rows, np.searchsorted(rows, ends[1:])), strict=False
-        )
-        texts = [text for chunk, start, at in parts for text in chunk.take(at - start).to_pylist()]
-        return [text for text in texts if text and text.strip().lower() not in MISSING]
-
-    sample = present(cells)
-    if len(sample) < _SAMPLE / 2 < len(cells) / 2:
-        return present(numbers.without_missing(cells).drop_null())
+    sample = _spread(cells, _SAMPLE)
+    if len(cells) > _SAMPLE > 2 * len(sample):  # mostly missing
+        return _spread(numbers.without_missing(cells).drop_null(), _SAMPLE)
     return sample
+
+
+def _spread(cells: pa.ChunkedArray, count: int) -> list[str]:
+    """Cells from all through the column, but for those that are missing."""
+    if len(cells) <= count:
+        texts = cells.to_pylist()
+    else:
+        texts = [cells[at * len(cells) // count].as_py() for at in range(count)]
+    return [text for text in texts if text and text.strip().lower() not in MISSING]
 
 
 def _prevail(sample: list[str], readings: Iterable[object]) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from math import nan
 
 import numpy as np
@@ -13,17 +14,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regbench.arrays import Floats
-from regbench.data.tables.options import COMMA, POINT
-from regbench.data.tables.table import NUMBER, Mask, Parsed, distinct
+from regbench.data.tables.options import COMMA, NUMBER, POINT
+from regbench.data.tables.table import Mask, Parsed, distinct
 from regbench.data.tables.words import MISSING, name_key
 
-_CURRENCY = r"(?:us|[acr])?\$|[€£¥₹₩₽₺₪]|usd|eur|gbp|chf|jpy|cad|aud|inr"
-# Written against the digits, only these count as units: 1st, 4G and 2Story are labels.
-_TIGHT_UNIT = rf"{_CURRENCY}|%|°[cf]?|[kmμ]g|[kcmμn]?m[23]?|ml|lbs?|ft2?|sqft|kwh?|mph|km/h|ms|min"
+_CURRENCY = r"(?:us|[acr])?\$|[€£¥₹₩₽₺₪]|usd|eur|gbp|chf|jpy|cny|cad|aud|inr|rs\.?|kr\.?|zł"
+_KNOWN_UNIT = re.compile(rf"|%|°[cf]?|({_CURRENCY}).*")
 _WRITTEN = re.compile(
     rf"(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<inner_sign>[-+(]?)"
-    r"(?P<digits>[.,]?\d[\d.,' ]*?|inf|infinity)(?P<exponent>e[-+]?\d+)?(?P<minus>-)?"
-    rf"(?: ?(?P<tight>{_TIGHT_UNIT})| (?P<word>[^\W\d][\w/.]*))?(?P<close>\))?"
+    r"(?P<digits>[.,]?\d[\d.,' ]*?|inf(?:inity)?$)(?P<exponent>e[-+]?\d{1,4})?(?P<minus>-)?"
+    rf" ?(?P<unit>{_CURRENCY}|%|°[cf]?|[^\W\d_]+(?:[/.][^\W\d_]*)?[23]?)?(?P<close>\))?"
 )
 _DIGITS = {
     mark: re.compile(
@@ -34,6 +34,7 @@ _DIGITS = {
     for mark, own, other in [(POINT, ".", ","), (COMMA, ",", ".")]
 }
 _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "∞": "inf"})
+_NO_GAPS = str.maketrans("", "", ".,' ")
 _MISSING = pa.array(sorted(MISSING))
 
 AS_TEXT = "Mend the cell, or name the column in dataset.categorical or dataset.drop."
@@ -67,35 +68,47 @@ def written_number(text: str) -> Written | None:
     signs = found["sign"] + found["inner_sign"] + (found["minus"] or "")
     if len(signs) > 1 or (signs == "(") != bool(found["close"]):
         return None
-    unit = found["currency"] or ""
-    unit += found["tight"] or (found["word"] or "").removesuffix("s")  # 1 year, 2 years
+    unit = (found["currency"] or "") + (found["unit"] or "")
+    if len(unit) > 2:
+        unit = unit.removesuffix("s")  # 1 year, 2 years
     sign = "-" if signs in ("-", "(") else ""
-    # A spreadsheet shows 0.15 as 15%.
-    exponent = int((found["exponent"] or "e0")[1:10]) - 2 * (unit == "%")
     if found["digits"].startswith("inf"):
         return Written(dict.fromkeys(_DIGITS, float(f"{sign}inf")), unit)
-    values = {
-        mark: float(
-            f"{sign}0{re.sub(r'[^0-9]', '', parts['whole'])}.{parts['decimals'] or 0}e{exponent}"
-        )
-        for mark, pattern in _DIGITS.items()
-        if (parts := pattern.fullmatch(found["digits"]))
-    }
+    # A spreadsheet shows 0.15 as 15%.
+    exponent = int((found["exponent"] or "e0")[1:]) - 2 * (unit == "%")
+    values = {}
+    for mark, pattern in _DIGITS.items():
+        if parts := pattern.fullmatch(found["digits"]):
+            whole = parts["whole"].translate(_NO_GAPS)
+            values[mark] = float(f"{sign}0{whole}.{parts['decimals'] or 0}e{exponent}")
     return Written(values, unit) if values else None
+
+
+def are_numbers(sample: Sequence[str]) -> list[bool]:
+    """For each cell, whether it is a number. 12 kg is one, and 1st or 2 Medium is a label."""
+    cells = {text: cell for text in set(sample) if (cell := written_number(text))}
+    worded = {
+        text: cell.unit for text, cell in cells.items() if not _KNOWN_UNIT.fullmatch(cell.unit)
+    }
+    # A unit goes with many numbers, and the word of a label with few.
+    are_units = len(worded) > 3 * len(set(worded.values()))
+    return [text in cells and (are_units or text not in worded) for text in sample]
+
+
+def may_be_grouped(sample: Sequence[str]) -> bool:
+    """Whether a mark in these cells could be for thousands, though none of them shows it.
+
+    950 beside 12.500 is no way to write decimals: those are either all padded or all trimmed.
+    """
+    padded = any("." in text and text.rstrip().endswith("0") for text in sample)
+    return "," in "".join(sample) or (padded and any("." not in text for text in sample))
 
 
 def shown_mark(sample: Sequence[str]) -> str | None:
     """The decimal mark that these cells show: 0.5 and 1,234,567 show one, 7 and 1,234 do not."""
-    votes: Counter[str] = Counter()
-    for text in sample:
-        if (
-            ("." in text or "," in text)
-            and (cell := written_number(text))
-            and len(cell.values) == 1
-        ):
-            votes.update(cell.values.keys())
-            if votes.total() == 3:
-                break
+    marked = (written_number(text) for text in sample if "." in text or "," in text)
+    telling = (cell for cell in marked if cell and len(cell.values) == 1)
+    votes = Counter(mark for cell in islice(telling, 3) for mark in cell.values)
     return votes.most_common(1)[0][0] if votes else None
 
 
@@ -147,7 +160,6 @@ def _plain(cells: pa.Array, mark: str | None) -> Floats | None:
     for prepare in (lambda cells: cells), without_missing:
         try:
             prepared = prepare(cells)
-            prepared[:50].cast(pa.float64())  # a cast that fails is slow, so fail early
             return np.asarray(prepared.cast(pa.float64()))
         except pa.ArrowInvalid:
             continue

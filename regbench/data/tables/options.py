@@ -6,6 +6,7 @@ from regbench.errors import InputError
 from regbench.job import require_choice
 
 AUTO = "auto"
+NUMBER, DATE = "number", "date"  # the kinds of column, beside text
 POINT, COMMA = "point", "comma"
 DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
 

@@ -31,8 +31,10 @@ _PARQUET = b"PAR1"
 _SVMLIGHT = re.compile(rb"^[^#\s]+([ \t]+qid:\d+)?[ \t]+\d+:[-+.\d]", re.MULTILINE)
 _SVMLIGHT_START = re.compile(rb"(\s*#.*\n)*\s*[-+.\d][-+.,\deE]*\s")
 
-_WESTERN = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_UNICODE = ["utf_8", "utf_32", "utf_16"]
+_WESTERN = ["cp1252", "latin_1"]
 _CODE_PAGES = ["cp1250", "cp1251", "cp1253", "cp1254", "cp932", "cp949", "cp950", "gb18030"]
+_ANY_TEXT = 100  # of mess: the library takes tables of numbers and signs for garbled prose
 _COPIES_OF_TEXT = 3  # held at once, while the encoding is worked out
 
 
@@ -110,10 +112,11 @@ class Source:
             content = stream.read(room := available_memory() // _COPIES_OF_TEXT)
         if len(content) == room:
             raise InputError(f"Unpacked, {self.path.name} is too large for memory. {TOO_LARGE}")
-        # Among all code pages, a table's few words are too little to choose by.
-        western = "".join(wanted).encode("cp1252", "ignore").decode("cp1252") == "".join(wanted)
-        candidates = _WESTERN if western else _WESTERN[:3] + _CODE_PAGES
-        match = from_bytes(
-            content, cp_isolation=candidates, threshold=10, preemptive_behaviour=False
-        ).best()
-        return match.encoding if match else "utf_8"
+        # A table's few words are too little to choose among all code pages by, so the others
+        # are candidates only when the wanted names need them.
+        names = "".join(wanted)
+        is_western = len(names.encode("cp1252", "ignore")) == len(names)
+        candidates = [*_UNICODE, *(_WESTERN if is_western else _CODE_PAGES)]
+        matches = from_bytes(content, cp_isolation=candidates, threshold=_ANY_TEXT)
+        fitting = [name for match in matches for name in match.could_be_from_charset]
+        return next((name for name in (*_UNICODE, "cp1252", *fitting) if name in fitting), "utf_8")

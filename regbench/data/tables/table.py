@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -17,7 +17,6 @@ from regbench.data.tables.words import level_key, name_key, quoted, tidy
 from regbench.errors import InputError, nearest_hint
 
 Mask: TypeAlias = NDArray[np.bool_]
-NUMBER, DATE = "number", "date"
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,10 @@ class Column:
         texts, codes = distinct(self.cells.cast(pa.string()))
         return [tidy(text) for text in texts], codes
 
+    def texts(self) -> list[str]:
+        spellings, codes = self.spellings
+        return [spellings[code] for code in codes]
+
     def rows_with(self, test: Callable[[str], object]) -> Mask:
         """Where the cell's `level_key` passes the test."""
         texts, codes = self.spellings
@@ -72,10 +75,16 @@ class Column:
 
 @dataclass
 class Table:
-    columns: list[Column]
     lines: Indices
+    columns: list[Column] = field(default_factory=list)
     separator: str | None = None
     notes: list[str] = field(default_factory=list)  # what was read and decided
+    untidy_names: dict[str, str] = field(default_factory=dict)  # as the header has them
+
+    def add(self, name: str, cells: pa.ChunkedArray) -> None:
+        self.columns.append(Column(tidied := tidy(name), cells, self.lines))
+        if tidied != name:
+            self.untidy_names[tidied] = name
 
     def keep_rows(self, keep: Mask) -> None:
         if keep.all():
@@ -141,7 +150,3 @@ def distinct(cells: pa.Array | pa.ChunkedArray) -> tuple[list[str], Indices]:
 def cells_of(values: Floats) -> pa.ChunkedArray:
     """The same memory, as cells."""
     return pa.chunked_array([pa.array(values, from_pandas=True)])
-
-
-def names_of(columns: Iterable[Column]) -> list[str]:
-    return [column.name for column in columns]

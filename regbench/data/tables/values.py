@@ -7,7 +7,8 @@ from regbench.arrays import Floats, Indices
 from regbench.data.tables.dates import parse_dates
 from regbench.data.tables.levels import levels_of
 from regbench.data.tables.numbers import parse_numbers
-from regbench.data.tables.table import DATE, NUMBER, Column, Parsed
+from regbench.data.tables.options import DATE, NUMBER
+from regbench.data.tables.table import Column, Parsed
 from regbench.data.tables.words import quoted
 from regbench.errors import InputError
 
@@ -23,6 +24,8 @@ def numbers_of(column: Column, unit: str = "") -> Floats:
             f"Column {quoted(column.name)} is in {parsed.unit!r}, and the model learnt it in "
             f"{unit!r}. Convert it."
         )
+    if unit == "%" and not parsed.unit:
+        column.refuse(np.abs(parsed.values) > 1, lambda _: "needs its % sign, as in training.")
     return _checked(column, parsed)
 
 

@@ -22,6 +22,8 @@ _EXACT = Context(prec=100)
 
 def tidy(text: str) -> str:
     """The text as it looks: one line, single spaces, accents composed."""
+    if text.isascii() and text.isprintable():  # the same, only quicker
+        return " ".join(text.split())
     return _GAP.sub(" ", _INVISIBLE.sub("", unicodedata.normalize("NFC", text))).strip()
 
 

@@ -1,10 +1,17 @@
 """Excel and OpenDocument workbooks."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 from typing import IO
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+)
 
 from regbench.data.tables.grid import gather, packed
 from regbench.data.tables.header import HEAD_ROWS, find_header
@@ -19,7 +26,7 @@ def read_workbook(stream: IO[bytes], wanted: Sequence[str], sheet_name: str | No
         names = [
             sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet
         ]
-        sheets = [book.get_sheet_by_name(name) for name in _named(names, sheet_name)]
+        sheets = [_sheet(book, name) for name in _named(names, sheet_name)]
     except CalamineError as error:
         raise InputError(
             f"The file is no workbook that can be read ({error}). If it is a zip archive, "
@@ -35,6 +42,19 @@ def read_workbook(stream: IO[bytes], wanted: Sequence[str], sheet_name: str | No
     if any(map(any, rows[:header])):
         table.notes.append(f"The header is line {header + 1}; what is above was skipped.")
     return table
+
+
+def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # OpenDocument
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _merged(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    with suppress(MergedCellsNotSupported):
+        return sheet.merged_cell_ranges
+    return []
 
 
 def _named(names: list[str], wanted: str | None) -> list[str]:
@@ -64,7 +84,7 @@ def _rows(sheet: CalamineSheet, limit: int | None = None) -> list[list[str]]:
     cells = sheet.to_python(skip_empty_area=False, nrows=limit)
     rows = [list(map(_text, cells.pop())) for _ in range(len(cells))][::-1]
     # Cells merged downwards show one value for all their rows, and store it in the first.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in _merged(sheet):
         if left == right and left < len(rows[0]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
