@@ -1,10 +1,11 @@
-"""Eight numbers that kernels treat as one, so that a pass over sparse data serves eight fits.
+"""Eight numbers that kernels treat as one, so that a pass over the data serves eight fits.
 
-Sparse loops wait on memory and on indices, not on arithmetic, so the other seven come almost
+Such a pass waits on memory and on indices, not on arithmetic, so the other seven come almost
 free. numba does not vectorise so short a loop by itself; this module hands it LLVM's vector type.
 `+ - * /` work between two such values. They live in arrays of shape (rows, LANES).
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -12,6 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from regbench.arrays import Floats
@@ -21,6 +23,11 @@ LANES = 8
 Lanes: TypeAlias = Any
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_BITS, _SMALL_INTEGERS = (ir.VectorType(ir.IntType(bits), LANES) for bits in (64, 32))
+_BIAS = _BITS([1023] * LANES)
+_LN2 = math.log(2)
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
+_ATANH_SERIES = tuple(2 / power for power in range(21, 0, -2))
 _FUSED = ["contract"]
 
 
@@ -83,6 +90,42 @@ def any_above(_: Any, left: Any, right: Any) -> Any:
     return types.boolean(_lanes, _lanes), emit
 
 
+@intrinsic
+def registers(_: Any) -> Any:
+    """A local array of eight values. Loops of fixed length over it compile to registers."""
+    kind = types.Array(types.float64, 2, "C")
+
+    def emit(context: Any, builder: Any, *_: Any) -> Any:
+        array = context.make_array(kind)(context, builder)
+        space = cgutils.alloca_once(builder, ir.ArrayType(_VECTOR, 8))
+        array.data = builder.bitcast(space, array.data.type)
+        return array._getvalue()
+
+    return kind(), emit
+
+
+@intrinsic
+def _exponent(_: Any, value: Any) -> Any:
+    """floor(log₂ value), read from its bits."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        biased = builder.lshr(builder.bitcast(values[0], _BITS), _BITS([52] * LANES))
+        return builder.sitofp(builder.trunc(builder.sub(biased, _BIAS), _SMALL_INTEGERS), _VECTOR)
+
+    return _lanes(_lanes), emit
+
+
+@intrinsic
+def _power_of_two(_: Any, value: Any) -> Any:
+    """2 to the power of the value's whole part."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        whole = builder.sext(builder.fptosi(values[0], _SMALL_INTEGERS), _BITS)
+        return builder.bitcast(builder.shl(builder.add(whole, _BIAS), _BITS([52] * LANES)), _VECTOR)
+
+    return _lanes(_lanes), emit
+
+
 def _define(operators: tuple[Callable[..., Any], ...], instruction: str) -> None:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
@@ -118,11 +161,42 @@ def absolute(value: Lanes) -> Lanes:
 
 
 @routine
+def exp_of_negative(value: Lanes) -> Lanes:
+    """A power of two times a short series. It stops falling at e⁻⁷⁰⁰."""
+    value = larger(each(-700.0), value)
+    power = _power_of_two(value * each(1 / _LN2) - each(0.5))
+    rest, series = value - _exponent(power) * each(_LN2), each(0.0)
+    for term in _EXP_SERIES:
+        series = series * rest + each(term)
+    return power * series
+
+
+@routine
+def log1p(value: Lanes) -> Lanes:
+    """For values from 0 up: log(1 + value) = log(power) + 2 atanh(ratio), with a small ratio."""
+    exponent = _exponent((each(1.0) + value) * each(math.sqrt(2)))
+    power = _power_of_two(exponent)
+    ratio, series = (value + (each(1.0) - power)) / (value + (each(1.0) + power)), each(0.0)
+    for term in _ATANH_SERIES:
+        series = series * (ratio * ratio) + each(term)
+    return exponent * each(_LN2) + ratio * series
+
+
+@routine
 def blank(n_rows: int) -> Floats:
     """Zeros, with each row on one cache line."""
     space = np.zeros((n_rows + 1) * LANES)
     skipped = -np.intp(space.ctypes.data // 8) % LANES
     return space[skipped : skipped + n_rows * LANES].reshape(n_rows, LANES)
+
+
+@routine
+def aligned(rows: Floats) -> Floats:
+    """A copy that is as quick to read as a `blank` array."""
+    copy = blank(len(rows))
+    for i in range(len(rows)):
+        store(copy, i, load(rows, i))
+    return copy
 
 
 @routine

@@ -40,6 +40,8 @@ def run_job(
     factors = factors_by_name(job.penalty.factors, dataset.schema.feature_names)
     fitter = Fitter(check_job(job, sample.loss.name), job.solver.tol)
     method = make_method(job.penalty, factors, fitter)
+    if job.cv.name == "time-series" and not dataset.fold_labels_ordered:
+        raise InputError(f"Column {job.cv.column!r} is text, with no order. Use dates or numbers.")
     all_folds = make_rounds(job.cv, sample, dataset.fold_labels, job.seed)
     compile_kernels()
 

@@ -45,9 +45,8 @@ def degrees_of_freedom(problem: Problem, final: FinalFit) -> float:
     chosen = np.insert(model.coefs[0] != 0, 0, True, axis=1)
     if chosen.sum() > MAX_DESCRIBED:
         return np.nan
-    means = problem.evaluate(model.alone()).means
-    assert means is not None
-    hessian = loss_hessian(problem.rows, means[0], chosen)
+    means = problem.evaluate(model.alone()).predictions[:, :, 0]
+    hessian = loss_hessian(problem.rows, means, chosen)
     ridges = np.broadcast_to(np.append(0, ridge * factors), chosen.shape)[chosen]
     inverse = np.linalg.inv(hessian + np.diag(ridges))
     return float(np.count_nonzero(model.coefs) - ridges @ inverse.diagonal())

@@ -50,8 +50,7 @@ class Method:
 
     def curves(self, whole: Problem) -> list[Curve]:
         """The candidates, which are the same for every fold."""
-        target_sd = np.sqrt(2 * whole.null_loss) if whole.loss.is_quadratic else 1.0
-        penalties = [Penalty(*mix, self.factors) for mix in mixes(self.spec, target_sd or 1.0)]
+        penalties = [Penalty(*mix, self.factors) for mix in mixes(self.spec, whole.scale)]
         return [Curve(penalty, self._lambdas(whole, penalty)) for penalty in penalties]
 
     def penalty_for(self, problem: Problem, penalty: Penalty) -> Penalty:

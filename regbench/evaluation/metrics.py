@@ -17,15 +17,13 @@ Rounds = Sequence[Sequence[Prediction]]
 
 def fold_scores(sample: Sample, rounds: Rounds) -> tuple[FoldScore, ...]:
     def score(repeat: int, fold: int, one: Prediction) -> FoldScore:
-        weights, targets = sample.weights[one.rows], sample.loss.targets(sample.y[one.rows])
-        losses = sample.loss.evaluate(one.scores[np.newaxis], targets)[0][0]
         return FoldScore(
             repeat,
             fold,
             n_train=one.n_train,
             n_test=len(one.rows),
-            weight=float(weights.sum()),
-            loss=float(sample.loss.reported_multiple * np.average(losses, weights=weights)),
+            weight=float(sample.weights[one.rows].sum()),
+            loss=one.loss,
             lam=float(one.chosen.lambdas[0]),
             l1_ratio=float(one.chosen.penalty.l1),
         )

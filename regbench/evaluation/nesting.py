@@ -24,6 +24,7 @@ class Prediction:
     chosen: Curve  # with one λ
     model: Path  # one fit, in the data's units
     scores: Floats  # (outputs, rows)
+    loss: float
 
 
 def predict_folds(
@@ -40,7 +41,8 @@ def predict_folds(
         path = method.paths(training.problem, [choices[fold]])[0]
         model = training.in_data_units(path.trimmed())
         scores = one.sample.scores(split.test, model, training.scaling.means)[0]
-        return Prediction(split.test, len(split.train), choices[fold], model, scores)
+        loss = float(one.sample.mean_loss(split.test, model, training.scaling.means)[0])
+        return Prediction(split.test, len(split.train), choices[fold], model, scores, loss)
 
     return workers.map("Scoring the folds", predict, range(len(one.folds)))
 

@@ -11,14 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from regbench.arrays import Floats, Indices
-from regbench.compiled import kernel
+from regbench.compiled import kernel, routine
+from regbench.lanes import LANES
+from regbench.objective.evaluation import Evaluation
 from regbench.objective.path import Path
 from regbench.objective.penalty import Penalty
-from regbench.objective.problem import Evaluation, Problem
+from regbench.objective.problem import Problem
 
 # A gradient is a sum of terms that cancel, and is known only to this share of their size.
 GRADIENT_ROUNDING = 2e-14
-_BATCH_ELEMENTS = 2**17
+_BATCH_COEFS = 2**12
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Certificate:
 
 def certify(problem: Problem, penalty: Penalty, lambdas: Floats, path: Path) -> Certificate:
     """Score a path, some fits at a time so that the temporaries stay small."""
-    batch = max(20, _BATCH_ELEMENTS // problem.width)
+    batch = LANES * (1 + _BATCH_COEFS // (1 + problem.n_features * problem.loss.outputs))
     batches = [slice(start, start + batch) for start in range(0, len(path), batch)]
     parts = []
     for fits in batches:
@@ -49,41 +51,29 @@ def assess(
     problem: Problem, penalty: Penalty, lambdas: Floats, path: Path, at: Evaluation
 ) -> Certificate:
     """The certificate of fits that are already evaluated."""
-    null_loss = problem.null_loss or 1.0  # a constant target has nothing to be relative to
-    scale = np.sqrt(2 * null_loss) if problem.loss.is_quadratic else 1.0
-    plain, shrunk, shrinks, residuals = _penalty_gaps(
+    gaps, residuals = _measure(
+        np.ascontiguousarray(at.losses),
+        np.ascontiguousarray(at.bends),
         at.gradients,
+        np.ascontiguousarray(at.intercept_gradients),
         path.support,
         np.ascontiguousarray(path.coefs),
         lambdas * penalty.l1,
         lambdas * penalty.l2,
         penalty.factors,
         problem.spreads,
-        scale,
+        problem.scale,
+        problem.null_loss or 1.0,  # a constant target has nothing to be relative to
     )
-    gaps = np.fmin(plain, shrunk + _loss_gaps(problem, at, shrinks)) / null_loss
-    intercept_residuals = np.abs(at.intercept_gradients).max(axis=1) / scale
-    residuals = np.maximum(residuals / scale, intercept_residuals)
-    has_gap = (lambdas > 0) & penalty.factors.all()
-    gaps = np.where(has_gap, np.maximum(gaps, intercept_residuals), residuals)
-    gaps[~np.isfinite(at.losses + gaps)] = np.inf
     return Certificate(at.losses, gaps, residuals)
 
 
-def _loss_gaps(problem: Problem, at: Evaluation, shrinks: Floats) -> Floats:
-    """What shrinking the residuals costs the lower bound."""
-    if problem.loss.is_quadratic or at.row_losses is None:
-        return np.square(1 - shrinks) * at.losses
-    # The divergence of the probabilities that the shrunk residuals imply from the fitted ones.
-    shrinks = shrinks.clip(1e-300, 1 - 1e-16)[:, np.newaxis]
-    wrong = shrinks * -np.expm1(-at.row_losses)
-    divergence = (1 - wrong) * (np.log1p(-wrong) + at.row_losses) + wrong * np.log(shrinks)
-    return divergence @ problem.rows.weights
-
-
 @kernel
-def _penalty_gaps(
+def _measure(
+    losses: Floats,
+    bends: Floats,
     gradients: Floats,
+    intercept_gradients: Floats,
     support: Indices,
     coefs: Floats,
     l1_rates: Floats,
@@ -91,47 +81,81 @@ def _penalty_gaps(
     factors: Floats,
     spreads: Floats,
     scale: float,
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """For each fit: the penalty's part of the gap with the residuals as they are, and shrunk;
-    by how much they are shrunk; and the largest optimality residual.
+    null_loss: float,
+) -> tuple[Floats, Floats]:
+    """Each fit's gap and optimality residual."""
+    gaps, residuals = np.empty(len(losses)), np.empty(len(losses))
+    terms = np.empty((gradients[0].size, 4))
+    has_free_feature = False
+    for factor in factors:
+        has_free_feature |= factor == 0
+    for fit in range(len(losses)):
+        l1, l2 = l1_rates[fit], l2_rates[fit]
+        count = _list_terms(terms, gradients[fit], support, coefs[fit], l1, factors, spreads)
+        size = scale
+        for i in range(count):
+            size += abs(terms[i, 0]) * terms[i, 3]
+        noise, unbalanced, shrink = GRADIENT_ROUNDING * size, 0.0, 1.0
+        for i in range(count):
+            coef, gradient, factor, spread = terms[i, 0], terms[i, 1], terms[i, 2], terms[i, 3]
+            allowed = factor * (l1 + l2 * abs(coef))
+            if abs(gradient) - noise * spread > allowed:
+                shrink = min(shrink, allowed / (abs(gradient) - noise * spread))
+            left = abs(gradient) - allowed if coef == 0 else abs(gradient + np.sign(coef) * allowed)
+            unbalanced = max(unbalanced, left / spread if spread else 0.0)
+        off_centre = 0.0
+        for gradient in intercept_gradients[fit]:
+            off_centre = max(off_centre, abs(gradient))
+        cut = 1 - shrink
+        gap = _penalty_gap(terms[:count], l1, l2, shrink) + cut * min(cut * bends[fit], losses[fit])
+        if l2 > 0:  # a ridge term lets the residuals stand as they are
+            gap = min(gap, _penalty_gap(terms[:count], l1, l2, 1.0))
+        residuals[fit] = max(unbalanced, off_centre) / scale
+        gaps[fit] = max(gap / null_loss, off_centre / scale)
+        if has_free_feature or l1 + l2 == 0:
+            gaps[fit] = residuals[fit]
+        if not losses[fit] + size + gaps[fit] < np.inf:
+            gaps[fit] = residuals[fit] = np.inf
+    return gaps, residuals
+
+
+@routine
+def _list_terms(
+    terms: Floats,
+    gradients: Floats,
+    support: Indices,
+    coefs: Floats,
+    l1: float,
+    factors: Floats,
+    spreads: Floats,
+) -> int:
+    """List the coefficient, gradient, factor and spread of each term that can add to the gap.
+
+    A zero coefficient whose gradient is within its penalty cannot, and most are such.
     """
-    fits, outputs, n_features = gradients.shape
-    plain, shrunk = np.zeros(fits), np.zeros(fits)
-    shrinks, residuals = np.ones(fits), np.zeros(fits)
-    dense = np.zeros((outputs, n_features))
-    # A zero coefficient whose gradient is within its penalty adds nothing, and most are such.
-    notable = np.empty((outputs * n_features, 2), np.intp)
-    for fit in range(fits):
-        size, count = scale, 0
-        for k in range(outputs):
-            for position, j in enumerate(support):
-                dense[k, j] = coefs[fit, k, position]
-                size += abs(dense[k, j]) * spreads[j]
-            for j in range(n_features):
-                if dense[k, j] != 0 or abs(gradients[fit, k, j]) > l1_rates[fit] * factors[j]:
-                    notable[count, 0], notable[count, 1] = k, j
-                    count += 1
-        for is_shrunk in (False, True):
-            shrink = shrinks[fit] if is_shrunk else 1.0
-            total = 0.0
-            for i in range(count):
-                k, j = notable[i, 0], notable[i, 1]
-                coef, gradient = dense[k, j], gradients[fit, k, j]
-                l1, l2 = l1_rates[fit] * factors[j], l2_rates[fit] * factors[j]
-                pull = abs(gradient) - GRADIENT_ROUNDING * size * spreads[j]
-                term = l1 * abs(coef) + l2 / 2 * coef * coef + shrink * gradient * coef
-                if l2 > 0:
-                    term += max(shrink * abs(gradient) - l1, 0.0) ** 2 / (2 * l2)
-                elif pull > l1 and not is_shrunk:
-                    term = np.inf
-                total += abs(term)
-                if is_shrunk:
-                    continue
-                allowed = l1 + l2 * abs(coef)
-                if pull > allowed:
-                    shrinks[fit] = min(shrinks[fit], allowed / pull)
-                unbalanced = abs(gradient + np.sign(coef) * allowed) - (l1 if coef == 0 else 0.0)
-                if spreads[j] > 0:
-                    residuals[fit] = max(residuals[fit], unbalanced / spreads[j])
-            (shrunk if is_shrunk else plain)[fit] = total
-    return plain, shrunk, shrinks, residuals
+    count, is_listed = 0, np.zeros(gradients.shape, np.bool_)
+    for k in range(len(gradients)):
+        for position, j in enumerate(support):
+            if coefs[k, position] != 0:
+                terms[count, 0], terms[count, 1] = coefs[k, position], gradients[k, j]
+                terms[count, 2], terms[count, 3] = factors[j], spreads[j]
+                count, is_listed[k, j] = count + 1, True
+        for j in range(len(factors)):
+            if (abs(gradients[k, j]) > l1 * factors[j]) > is_listed[k, j]:
+                terms[count, 0], terms[count, 1] = 0.0, gradients[k, j]
+                terms[count, 2], terms[count, 3] = factors[j], spreads[j]
+                count += 1
+    return count
+
+
+@routine
+def _penalty_gap(terms: Floats, l1: float, l2: float, shrink: float) -> float:
+    """The penalty, plus its conjugate at the shrunk gradient, plus the product of the two points."""
+    total = 0.0
+    for i in range(len(terms)):
+        coef, gradient, factor = terms[i, 0], shrink * terms[i, 1], terms[i, 2]
+        term = factor * (l1 * abs(coef) + l2 / 2 * coef * coef) + gradient * coef
+        if l2 * factor > 0:
+            term += max(abs(gradient) - l1 * factor, 0.0) ** 2 / (2 * l2 * factor)
+        total += abs(term)  # it is negative only through rounding
+    return total

@@ -48,12 +48,8 @@ class Design:
 
     def scores(self, path: Path) -> Floats:
         """Of shape (fits, outputs, rows)."""
-        if not self.compressed:
-            return linear_scores(take_columns(self.matrix, path.support), path)
-        flat = np.ascontiguousarray(path.coefs.reshape(path.intercepts.size, len(path.support)))
-        scores = sparse_products.combine(self.compressed, path.support, flat)
-        scores += (path.intercepts.ravel() - flat @ self.offsets[path.support])[:, np.newaxis]
-        return scores.reshape(*path.intercepts.shape, -1)
+        shifted = path.intercepts - path.coefs @ self.offsets[path.support]
+        return linear_scores(take_columns(self.matrix, path.support), path.coefs, shifted)
 
     def correlate(self, values: Floats) -> Floats:
         """Xᵀv for each vector v along the last axis."""
@@ -64,22 +60,17 @@ class Design:
             products = flat @ self.matrix
         return products.reshape(*values.shape[:-1], len(self.offsets))
 
-    def gram(self, row_weights: Floats, other: "Design | None" = None) -> Floats:
-        """XᵀWX, or XᵀWZ with other columns Z of the same rows."""
-        left, right = self.matrix, (other or self).matrix
-        if isinstance(left, np.ndarray) and other is None:
-            if (row_weights == row_weights[0]).all():
-                return row_weights[0] * (left.T @ left)
-            rooted = left * np.sqrt(row_weights)[:, np.newaxis]
-            return rooted.T @ rooted
-        product = left.T @ (right * row_weights[:, np.newaxis])
-        if isinstance(product, np.ndarray):
-            return product
-        return (
-            product.toarray(order="C")
-            - np.outer(self.offsets, row_weights @ right)
-            - np.outer(self.correlate(row_weights), (other or self).offsets)
-        )
+    def gram(self) -> Floats:
+        """XᵀWX."""
+        X, weights = self.matrix, self.weights
+        if not isinstance(X, np.ndarray):
+            product = (X.T @ (X * weights[:, np.newaxis])).toarray(order="C")
+            return product - np.outer(self.offsets, self.offsets)
+        if (weights != weights[0]).any():
+            X = X * np.sqrt(weights / weights[0])[:, np.newaxis]
+        product = X.T @ X
+        product *= weights[0]
+        return product
 
     def row_gram(self) -> Floats:
         """√W X Xᵀ √W: the same non-zero eigenvalues as XᵀWX, in a matrix of rows × rows."""
@@ -97,8 +88,6 @@ def take_columns(X: Matrix, features: Indices) -> Matrix:
     return X.take(features, axis=1) if isinstance(X, np.ndarray) else X[:, features]
 
 
-def linear_scores(X: Matrix, path: Path) -> Floats:
-    """For an X that holds the columns of the path's support."""
-    scores = np.ascontiguousarray(path.coefs.reshape(path.intercepts.size, X.shape[1]) @ X.T)
-    scores += path.intercepts.reshape(-1, 1)
-    return scores.reshape(*path.intercepts.shape, X.shape[0])
+def linear_scores(X: Matrix, coefs: Floats, intercepts: Floats) -> Floats:
+    scores = coefs.reshape(intercepts.size, X.shape[1]) @ X.T + intercepts.reshape(-1, 1)
+    return scores.reshape(*intercepts.shape, X.shape[0])

@@ -20,7 +20,7 @@ def lasso_grid(problem: Problem, penalty: Penalty, gradients: Floats) -> Floats:
     entries = penalty.entry_lambdas(gradients)
     top = entries.max(initial=0, where=np.isfinite(entries))
     # No feature could correlate more than this. If none correlates at all, any range will do.
-    ceilings = penalty.entry_lambdas(np.sqrt(2 * problem.null_loss) * problem.spreads[np.newaxis])
+    ceilings = penalty.entry_lambdas(problem.scale * problem.spreads[np.newaxis])
     if not (entries > 1e-12 * ceilings).any():
         top = ceilings.max(initial=0, where=np.isfinite(ceilings)) or 1.0
     return log_grid(top, top * (1e-2 if is_wide(problem) else 1e-3))

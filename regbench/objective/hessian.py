@@ -2,29 +2,74 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from regbench.arrays import Floats
+from regbench.arrays import Floats, Indices
+from regbench.compiled import kernel
 from regbench.objective.problem import RowProblem
 
+_CHUNK_ROWS = 512  # weighted rows are built a few at a time, and multiplied while in the cache
 
-def loss_hessian(problem: RowProblem, means: Floats, chosen: NDArray[np.bool_]) -> Floats:
-    """At one fit's predicted means. `chosen` marks, for each output, its intercept and features."""
-    designs = [problem.design.columns(np.flatnonzero(mask[1:])) for mask in chosen]
-    edges = np.append(0, chosen.sum(axis=1).cumsum())
-    curvatures = problem.loss.curvature(means)
-    hessian = np.empty((edges[-1], edges[-1]))
-    for k, design in enumerate(designs):
-        for other in range(k + 1):
-            weights = problem.weights * (curvatures[k] if other == k else -means[k] * means[other])
-            own, theirs = slice(*edges[k : k + 2]), slice(*edges[other : other + 2])
-            block = hessian[own, theirs]
-            block[0, 0] = weights.sum()
-            block[0, 1:], block[1:, 0] = (
-                designs[other].correlate(weights),
-                design.correlate(weights),
-            )
-            block[1:, 1:] = design.gram(weights, None if other == k else designs[other])
-            hessian[theirs, own] = block.T
-    # Softmax scores can all shift together at no cost. A little damping keeps steps out of there.
-    hessian[np.diag_indices_from(hessian)] *= 1 + 1e-10
+
+def loss_hessian(
+    problem: RowProblem, means: Floats, chosen: NDArray[np.bool_], rough: bool = False
+) -> Floats:
+    """At one fit's predicted means. `chosen` marks, for each output, its intercept and features.
+
+    A rough one is in single precision.
+    """
+    outputs, columns = np.nonzero(chosen)
+    edges = np.searchsorted(outputs, np.arange(len(chosen) + 1))
+    hessian = np.zeros((len(columns), len(columns)))
+    if len(chosen) > 1:
+        hessian -= _gram(problem, means * np.sqrt(problem.weights), edges, columns, rough)
+    roots = np.sqrt(problem.loss.curvature(means) * problem.weights)
+    for k in range(len(chosen)):
+        own = slice(edges[k], edges[k + 1])
+        ends = edges[k : k + 2] - edges[k]
+        hessian[own, own] = _gram(problem, roots[k : k + 1], ends, columns[own], rough)
+    # Softmax scores can all shift together at no cost. Damping keeps rounding out of that valley.
+    hessian.flat[:: len(hessian) + 1] *= 1 + (3e-5 if rough else 1e-11)
     return hessian
+
+
+def _gram(
+    problem: RowProblem, scales: Floats, edges: Indices, columns: Indices, rough: bool
+) -> Floats:
+    """ZᵀZ, where Z has these columns of [1, X], those from each edge on times a row of `scales`."""
+    X = problem.design.matrix
+    if not isinstance(X, np.ndarray):
+        return _sparse_gram(problem, scales, edges, columns)
+    scales, gram = np.ascontiguousarray(scales), np.zeros((len(columns), len(columns)))
+    size = max(_CHUNK_ROWS, 2 * len(columns), 2**16 // len(columns))
+    buffer = np.empty((min(size, len(X)), len(columns)), np.float32 if rough else float)
+    for first in range(0, len(X), size):
+        Z = buffer[: len(X) - first]
+        _fill(Z, X, first, scales, edges, columns - 1)
+        gram += Z.T @ Z
+    return gram
+
+
+def _sparse_gram(problem: RowProblem, scales: Floats, edges: Indices, columns: Indices) -> Floats:
+    X = sparse.hstack([np.ones((problem.n_samples, 1)), problem.design.matrix], "csc")
+    pieces = np.split(columns, edges[1:-1])
+    Z = sparse.hstack([X[:, own] * row[:, None] for own, row in zip(pieces, scales, strict=True)])
+    gram = (Z.T @ Z).toarray(order="C")
+    # Centre each column, by taking off its offset times the column of ones that leads its piece.
+    offsets, ones = np.append(0, problem.design.offsets)[columns], edges[:-1].repeat(np.diff(edges))
+    gram -= offsets[:, np.newaxis] * gram[ones]
+    gram -= offsets * gram[:, ones]
+    return gram
+
+
+@kernel
+def _fill(
+    Z: Floats, X: Floats, first: int, scales: Floats, edges: Indices, features: Indices
+) -> None:
+    for i in range(len(Z)):
+        for k in range(len(scales)):
+            scale = scales[k, first + i]
+            scale = scale if scale > 1e-15 else 0.0  # subnormal products are slow
+            Z[i, edges[k]] = scale
+            for place in range(np.uint64(edges[k] + 1), np.uint64(edges[k + 1])):
+                Z[i, place] = scale * X[first + i, np.uint64(features[place])]

@@ -1,8 +1,9 @@
-"""The three losses. Scores have shape (fits, outputs, rows), and targets (outputs, rows)."""
+"""The three losses. Their formulas are compiled with the pass over the rows, in `row_pass`."""
 
 from abc import ABC, abstractmethod
 
 import numpy as np
+from scipy import special
 
 from regbench.arrays import Floats
 
@@ -15,11 +16,8 @@ class Loss(ABC):
     reported_multiple = 1.0  # users read MSE, which is twice the squared loss
 
     def targets(self, y: Floats) -> Floats:
+        """Of shape (outputs, rows). The loss's derivative by a score is mean − target."""
         return y[np.newaxis]
-
-    @abstractmethod
-    def evaluate(self, scores: Floats, targets: Floats) -> tuple[Floats, Floats]:
-        """Each row's loss, and the predicted means. The loss's derivative is mean − target."""
 
     @abstractmethod
     def link(self, means: Floats) -> Floats:
@@ -35,9 +33,6 @@ class Squared(Loss):
     is_quadratic = True
     max_curvature = 1.0
     reported_multiple = 2.0
-
-    def evaluate(self, scores: Floats, targets: Floats) -> tuple[Floats, Floats]:
-        return 0.5 * np.square(scores - targets)[:, 0], scores
 
     def link(self, means: Floats) -> Floats:
         return means
@@ -61,24 +56,11 @@ class Logistic(CrossEntropy):
     name = "logistic"
     max_curvature = 0.25
 
-    def evaluate(self, scores: Floats, targets: Floats) -> tuple[Floats, Floats]:
-        # The odds against the true class. Past e^700 they would overflow, and the loss is linear.
-        sign = 1 - 2 * targets
-        log_odds = scores * sign
-        capped = np.minimum(log_odds, 700.0)
-        odds = np.exp(capped)
-        losses = np.log1p(odds)
-        losses += log_odds - capped
-        odds /= odds + 1
-        odds *= sign
-        odds += targets
-        return losses[:, 0], odds
-
     def link(self, means: Floats) -> Floats:
-        return np.log(means / (1 - means))
+        return special.logit(means)
 
     def probabilities(self, scores: Floats) -> Floats:
-        return Softmax(2).probabilities(np.hstack([np.zeros_like(scores), scores]))
+        return special.expit(scores * [-1, 1])
 
 
 class Softmax(CrossEntropy):
@@ -91,18 +73,11 @@ class Softmax(CrossEntropy):
     def targets(self, y: Floats) -> Floats:
         return (y == np.arange(self.outputs)[:, np.newaxis]).astype(float)
 
-    def evaluate(self, scores: Floats, targets: Floats) -> tuple[Floats, Floats]:
-        shifted = scores - scores.max(axis=1, keepdims=True)
-        means = np.exp(shifted)
-        totals = means.sum(axis=1)
-        means /= totals[:, np.newaxis]
-        return np.log(totals) - np.einsum("lkn,kn->ln", shifted, targets), means
-
     def link(self, means: Floats) -> Floats:
         return np.log(means) - np.log(means).mean()
 
     def probabilities(self, scores: Floats) -> Floats:
-        return self.evaluate(scores.T[np.newaxis], np.zeros_like(scores.T))[1][0].T
+        return special.softmax(scores, axis=1)
 
 
 def class_loss(n_classes: int) -> CrossEntropy:

@@ -26,7 +26,7 @@ class Moments:
         design, middle, _ = centre(X, rows, shares)
         target, y_middle, y_variance = centre(y[:, np.newaxis], np.arange(len(y)), shares)
         covariance = np.empty((X.shape[1] + 1,) * 2)
-        covariance[:-1, :-1] = design.gram(shares)
+        covariance[:-1, :-1] = design.gram()
         covariance[-1, :-1] = covariance[:-1, -1] = design.correlate(shares * target.dense()[:, 0])
         covariance[-1, -1] = y_variance[0]
         anchors = np.concatenate([middle.anchors, y_middle.anchors])

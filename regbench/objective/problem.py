@@ -2,33 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from regbench.arrays import Floats, Indices
 from regbench.objective.design import Design
+from regbench.objective.evaluation import Evaluation, evaluate_rows
 from regbench.objective.losses import Loss, Squared
 from regbench.objective.moments import submatrix
 from regbench.objective.path import Path
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """The loss at several fits, and its derivatives. Fits are on the first axis."""
-
-    losses: Floats
-    gradients: Floats
-    intercept_gradients: Floats
-    row_losses: Floats | None = None
-    means: Floats | None = None  # the predictions
-
-    def __getitem__(self, chosen: NDArray[np.bool_]) -> "Evaluation":
-        if chosen.all():
-            return self
-        return Evaluation(*(None if part is None else part[chosen] for part in vars(self).values()))
 
 
 class Problem(ABC):
@@ -37,7 +22,6 @@ class Problem(ABC):
     is_sparse: bool
     spreads: Floats  # each column's standard deviation: 1 if standardised, 0 if constant
     null: Path  # the intercept-only fit
-    width: int  # the length of the longest array that evaluating one fit takes
 
     @property
     def n_features(self) -> int:
@@ -47,9 +31,14 @@ class Problem(ABC):
     def at_null(self) -> Evaluation:
         return self.evaluate(self.null)
 
-    @property
+    @cached_property
     def null_loss(self) -> float:
         return float(self.at_null.losses[0])
+
+    @property
+    def scale(self) -> float:
+        """The size of a residual: the target's standard deviation, or 1 for classes."""
+        return (2 * self.null_loss) ** 0.5 if self.loss.is_quadratic and self.null_loss else 1.0
 
     @property
     @abstractmethod
@@ -74,7 +63,6 @@ class RowProblem(Problem):
         self.loss, self.design, self.targets, self.spreads = loss, design, targets, spreads
         self.weights = design.weights
         self.n_samples, self.is_sparse = len(self.weights), design.is_sparse
-        self.width = loss.outputs * max(self.n_samples, self.n_features)
         intercepts = loss.link(targets @ self.weights)[np.newaxis]
         self.null = Path.of(np.zeros((1, loss.outputs, 0)), intercepts)
 
@@ -84,30 +72,24 @@ class RowProblem(Problem):
 
     @cached_property
     def gram(self) -> Floats:
-        return self.design.gram(self.weights)
+        return self.design.gram()
 
     def evaluate(self, path: Path) -> Evaluation:
-        row_losses, means = self.loss.evaluate(self.design.scores(path), self.targets)
-        residuals = self.residuals(means)
-        gradients = self.design.correlate(residuals)
-        losses = row_losses @ self.weights
-        return Evaluation(losses, gradients, residuals.sum(axis=2), row_losses, means)
+        return evaluate_rows(self.loss, self.design, self.targets, path)
 
     def scaled(self, multipliers: Floats) -> "RowProblem":
         design = self.design.scaled(multipliers)
         return RowProblem(self.loss, design, self.targets, self.spreads * multipliers)
 
-    def residuals(self, means: Floats) -> Floats:
-        """The derivative of the mean loss by each score."""
-        residuals = means - self.targets
-        residuals *= self.weights
-        return residuals
-
     def on(self, features: Indices) -> "RowProblem":
         if len(features) == self.n_features:
             return self
         design = self.design.columns(features)
-        return RowProblem(self.loss, design, self.targets, self.spreads[features])
+        smaller = copy(self)  # it keeps what does not depend on the features
+        smaller.__dict__.pop("gram", None)
+        smaller.design, smaller.spreads = design, self.spreads[features]
+        smaller.at_null = replace(self.at_null, gradients=self.at_null.gradients.take(features, 2))
+        return smaller
 
 
 class MomentProblem(Problem):
@@ -127,7 +109,6 @@ class MomentProblem(Problem):
         self.n_samples, self.is_sparse = shape_of
         self._load_rows = load_rows
         self.spreads = np.sqrt(gram.diagonal())
-        self.width = max(len(gram), 1)
         self.null = Path.of(np.zeros((1, 1, 0)))
 
     @cached_property
@@ -145,7 +126,7 @@ class MomentProblem(Problem):
         gradients = coefs @ self._gram[used] - self._cross
         spread = self._variance + np.vecdot(coefs, gradients[:, used] - self._cross[used])
         losses = (spread.clip(min=0) + np.square(path.intercepts[:, 0])) / 2
-        return Evaluation(losses, gradients[:, np.newaxis], path.intercepts)
+        return Evaluation(losses, losses, gradients[:, np.newaxis], path.intercepts)
 
     def on(self, features: Indices) -> "MomentProblem":
         if len(features) == self.n_features:

@@ -7,7 +7,8 @@ from scipy import sparse
 
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.errors import InputError
-from regbench.objective.design import linear_scores, take_columns
+from regbench.objective.design import Design, linear_scores, take_columns
+from regbench.objective.evaluation import evaluate_rows
 from regbench.objective.losses import Loss
 from regbench.objective.missing import filled, observed_means
 from regbench.objective.path import Path
@@ -110,20 +111,22 @@ class Sample:
 
     def scores(self, rows: Indices, path: Path, means: Floats) -> Floats:
         """Of fits in the data's units, with `means` for missing values: (fits, outputs, rows)."""
-        X = take_columns(self.X[rows], path.support)
-        if len(self.gappy):
-            X = filled(X, means[path.support])
-        return linear_scores(X, path)
+        return linear_scores(self._part(rows, path.support, means), path.coefs, path.intercepts)
+
+    def _part(self, rows: Indices, features: Indices, means: Floats) -> Matrix:
+        X = take_columns(self.X[rows], features)
+        return filled(X, means[features]) if len(self.gappy) else X
 
     def mean_loss(self, rows: Indices, path: Path, means: Floats) -> Floats:
         """MSE or log loss on these rows, for each fit."""
         if self.pool and len(path) > 1 and len(rows) > 2 * self.X.shape[1]:
             return self.pool.held_out(rows, means).mean_squared_error(path)
-        size = max(_SCORE_ELEMENTS // max(len(path) * self.loss.outputs, self.X.shape[1]), 256)
-        total = np.zeros(len(path))
-        for start in range(0, len(rows), size):
-            some = rows[start : start + size]
+        size = _SCORE_ELEMENTS * len(self.y) // (1 + self.X.size + len(self.y) * self.loss.outputs)
+        total, offsets = np.zeros(len(path)), np.zeros(len(path.support))
+        for start in range(0, len(rows), size + 1):
+            some = rows[start : start + size + 1]
+            X = self._part(some, path.support, means)
+            design = Design(X.tocsc() if sparse.issparse(X) else X, offsets, self.weights[some])
             targets = self.loss.targets(self.y[some])
-            losses, _ = self.loss.evaluate(self.scores(some, path, means), targets)
-            total += losses @ self.weights[some]
+            total += evaluate_rows(self.loss, design, targets, path.alone(), gradients=False).losses
         return self.loss.reported_multiple * total / self.weights[rows].sum()

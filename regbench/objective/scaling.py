@@ -99,4 +99,5 @@ def _centre_sparse(matrix: sparse.csc_array, weights: Floats) -> tuple[Design, C
     variances = np.bincount(column, stored * np.square(matrix.data - shifts[column]), n_features)
     zero_share = np.where(is_full, 0, 1 - np.bincount(column, stored, n_features)).clip(min=0)
     variances = variances + zero_share * np.square(shifts)
-    return Design(matrix, shifts, weights), Centre(anchors, shifts), variances
+    matrix.data -= (shifts * is_full)[column]
+    return Design(matrix, shifts * ~is_full, weights), Centre(anchors, shifts), variances

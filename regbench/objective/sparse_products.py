@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from regbench.arrays import Floats, Indices
+from regbench.arrays import Floats
 from regbench.compiled import kernel, routine
-from regbench.lanes import LANES, Lanes, blank, each, load, packed, store, unpack
+from regbench.lanes import LANES, Lanes, blank, each, load, packed, store
 
 
 class Columns(NamedTuple):
@@ -40,31 +40,27 @@ def add_column(columns: Columns, j: int, multiples: Lanes, vectors: Floats) -> N
         store(vectors, i, load(vectors, i) + each(columns.values[entry]) * multiples)
 
 
+@routine
+def correlate_lanes(
+    columns: Columns, vectors: Floats, weights: Floats, products: Floats, start: int
+) -> None:
+    """Write Xᵀv to `products[:, start:]`, with X centred. Centring v instead does the same."""
+    total, last = each(0.0), blank(1)
+    for i in range(len(vectors)):
+        total += load(vectors, i)
+    for i in range(len(vectors)):
+        store(vectors, i, load(vectors, i) - each(weights[i]) * total)
+    for j in range(len(columns.starts) - 1):
+        store(last, 0, column_dot(columns, j, vectors))
+        for lane in range(len(products)):
+            products[lane, np.uint64(start + j)] = last[0, lane]
+
+
 @kernel
 def correlate(columns: Columns, vectors: Floats, weights: Floats) -> Floats:
-    """Xᵀv for each row v, with X centred under `weights`. Centring v instead does the same."""
+    """Xᵀv for each row v, with X centred under `weights`."""
     products = np.empty((len(vectors), len(columns.starts) - 1))
-    last = blank(1)
     for first in range(0, len(vectors), LANES):
-        group, total = packed(vectors[first : first + LANES]), each(0.0)
-        for i in range(len(group)):
-            total += load(group, i)
-        for i in range(len(group)):
-            store(group, i, load(group, i) - each(weights[i]) * total)
-        for j in range(products.shape[1]):
-            store(last, 0, column_dot(columns, j, group))
-            for lane in range(min(LANES, len(vectors) - first)):
-                products[first + lane, j] = last[0, lane]
+        group = packed(vectors[first : first + LANES])
+        correlate_lanes(columns, group, weights, products[first : first + LANES], np.intp(0))
     return products
-
-
-@kernel
-def combine(columns: Columns, support: Indices, coefs: Floats) -> Floats:
-    """X[:, support] b for each row b."""
-    sums = np.empty((len(coefs), columns.n_rows))
-    for first in range(0, len(coefs), LANES):
-        group, totals = packed(coefs[first : first + LANES]), blank(columns.n_rows)
-        for position, j in enumerate(support):
-            add_column(columns, j, load(group, position), totals)
-        unpack(totals, sums[first : first + LANES])
-    return sums

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regbench.lanes import LANES
 from regbench.objective.path import Path
 from regbench.solvers.base import Solver, Task
 from regbench.solvers.parts.newton import newton_iterates
@@ -22,10 +23,10 @@ class ActiveSet(Solver):
 
     def solve(self, task: Task) -> Path:
         if not task.problem.loss.is_quadratic:
-            return follow_path(task, _proximal_newton, width=8)
+            return follow_path(task, _proximal_newton, width=LANES)
         if task.problem.n_features <= _FEW_FEATURES:
             return _least_squares(task)
-        return follow_path(task, _least_squares, width=12)
+        return follow_path(task, _least_squares, width=2 * LANES)
 
 
 def _least_squares(task: Task) -> Path:
@@ -38,8 +39,9 @@ def _least_squares(task: Task) -> Path:
         task.ridges,
         penalty.factors,
         np.ascontiguousarray(start[:, 0]),
+        problem.scale,
         # A lasso step is exact at no extra cost. An elastic net's last digits take more solves.
-        max(1e-14, 1e-4 * min(task.tol, 1e-6)) if penalty.l2 else 1e-14,
+        task.tol * problem.null_loss / 100 if penalty.l2 else 0.0,
     )
     return Path.of(coefs[:, np.newaxis])
 

@@ -75,17 +75,18 @@ class _Coordinates:
         self.epochs = 0
 
     def step(self, standing: Standing) -> Path:
-        problem, penalty, means = self._problem, self._task.penalty, standing.at.means
-        assert means is not None
-        path, slopes = standing.path[np.arange(len(means))], problem.residuals(means)
-        rates = np.outer(self._task.lambdas[standing.fits], [penalty.l1, penalty.l2])
+        problem, penalty, means = self._problem, self._task.penalty, standing.at.predictions
+        path = standing.path[np.arange(len(standing.path))]
+        weights = problem.weights[:, np.newaxis]
+        slopes = (means - problem.targets[:, :, np.newaxis]) * weights
+        rates = np.outer(self._task.lambdas, [penalty.l1, penalty.l2])
         curvatures, goals, epochs = self._curvatures(means), self._goals(path), 0
         for k in range(problem.loss.outputs):
             coefs = path.coefs[:, k].copy()
             shifts, taken = descend(
                 self._columns,
-                np.ascontiguousarray(slopes[:, k]),
-                np.ascontiguousarray(curvatures[:, k]),
+                slopes[k],
+                curvatures[k],
                 coefs,
                 rates,
                 penalty.factors,
@@ -99,15 +100,16 @@ class _Coordinates:
             path.intercepts[:, k] += shifts
             if k + 1 < problem.loss.outputs:  # what one class gains, the others lose
                 gains = problem.design.scores(Path.of(moves[:, np.newaxis], shifts[:, np.newaxis]))
-                slopes -= means * (gains * means[:, [k]] * problem.weights)
+                fits = np.s_[..., : len(path)]
+                slopes[fits] -= means[fits] * (gains[:, 0].T * means[k][fits] * weights)
         self.epochs += epochs
-        return penalty.recentred(path) if problem.loss.outputs > 1 else path
+        return (penalty.recentred(path) if problem.loss.outputs > 1 else path)[standing.moving]
 
     def _curvatures(self, means: Floats) -> Floats:
         loss, weights = self._problem.loss, self._problem.weights
         if loss.is_quadratic and (weights == weights[0]).all():
-            return weights[:1].reshape(1, 1, 1)
-        return loss.curvature(means).clip(min=1e-14) * weights
+            return np.full((1, 1, LANES), weights[0])
+        return loss.curvature(means).clip(min=1e-14) * weights[:, np.newaxis]
 
     def _goals(self, path: Path) -> Floats:
         """A gradient left over by δ leaves a gap of about δ ‖β‖₁."""

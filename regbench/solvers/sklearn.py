@@ -6,7 +6,13 @@ from typing import Any
 
 from regbench.objective.path import Path
 from regbench.solvers.base import Needs, Solver, Task
-from regbench.solvers.parts.conversions import fit_arguments, fitted, logistic_c, ridge_alpha
+from regbench.solvers.parts.conversions import (
+    fit_arguments,
+    fitted,
+    logistic_c,
+    ridge_alpha,
+    warm_start,
+)
 
 _MAX_ITER = 10_000
 
@@ -24,22 +30,21 @@ class ScikitLearn(Solver):
         warnings.filterwarnings("ignore", category=ConvergenceWarning)  # the certificate tells
         problem = task.problem.rows
         X, y, weights = fit_arguments(problem)
-        fits, previous = [], None
+        # Its stochastic solver stops when the slopes rest, wherever the intercept has got to.
+        fits = [task.starts()[:1]]
         for lam in task.lambdas:
             estimator = _estimator(task, float(lam))
-            if previous is not None and hasattr(estimator, "warm_start"):
-                estimator.warm_start = True
-                estimator.coef_, estimator.intercept_ = previous.coef_, previous.intercept_
-            previous = estimator.fit(X, y, sample_weight=weights)
-            fits.append(fitted(problem, previous))
-        return Path.joined(fits)
+            if hasattr(estimator, "warm_start"):
+                warm_start(problem, estimator, fits[-1])
+            fits.append(fitted(problem, estimator.fit(X, y, sample_weight=weights)))
+        return Path.joined(fits[1:])
 
 
 def _estimator(task: Task, lam: float) -> Any:
     """Each has its own measure of convergence, so `tol` is passed on with a margin."""
     from sklearn import linear_model
 
-    n_samples, l1_ratio, tol = task.problem.n_samples, task.penalty.l1 * (lam > 0), task.tol / 100
+    n_samples, l1_ratio, tol = task.problem.n_samples, task.penalty.l1 * (lam > 0), task.tol / 1000
     if not task.problem.loss.is_quadratic:
         return linear_model.LogisticRegression(
             C=logistic_c(lam, n_samples),

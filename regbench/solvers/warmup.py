@@ -8,7 +8,7 @@ from scipy import sparse
 
 from regbench.compiled import all_cached
 from regbench.objective.certificate import certify
-from regbench.objective.losses import Squared
+from regbench.objective.losses import Logistic, Squared
 from regbench.objective.penalty import Penalty
 from regbench.objective.sample import Sample
 from regbench.solvers.base import Solver, Task
@@ -29,8 +29,10 @@ def compile_kernels() -> None:
     """Solve a tiny problem with each solver that has a kernel. A warm cache is only loaded."""
     X, rows = np.vander(np.arange(6.0), 3), np.arange(6)
     for matrix in X, sparse.csr_array(X):
-        sample = Sample(matrix, X[:, 0], np.ones(6), Squared(), True, rows[:0]).pooled_by(rows % 2)
-        problem = sample.training_set(rows).problem
-        task = Task(problem, Penalty(0.0, 1.0, np.ones(3)), np.ones(1), tol=1e-3)
-        for solver in _compiled_solvers():
-            certify(problem, task.penalty, task.lambdas, solver.solve(task))
+        for loss in Squared(), Logistic():
+            sample = Sample(matrix, rows % 2.0, np.ones(6), loss, True, rows[:0])
+            problem = sample.pooled_by(rows % 2).training_set(rows).problem
+            task = Task(problem, Penalty(0.0, 1.0, np.ones(3)), np.ones(1), tol=1e-3)
+            for solver in _compiled_solvers():
+                if not solver.refusal(task.needs):
+                    certify(problem, task.penalty, task.lambdas, solver.solve(task))

@@ -35,3 +35,9 @@ def fitted(problem: RowProblem, estimator: Any) -> Path:
     """A sparse X was handed over uncentred, which moves the intercept."""
     coefs = np.array(estimator.coef_, ndmin=2)[np.newaxis]
     return Path.of(coefs, estimator.intercept_ + coefs @ problem.design.offsets)
+
+
+def warm_start(problem: RowProblem, estimator: Any, start: Path) -> None:
+    coef = start.coefs[0].copy()
+    estimator.warm_start, estimator.coef_ = True, coef[0] if problem.loss.is_quadratic else coef
+    estimator.intercept_ = start.intercepts[0] - coef @ problem.design.offsets

@@ -14,6 +14,7 @@ from regbench.lanes import (
     LANES,
     Lanes,
     absolute,
+    aligned,
     any_above,
     blank,
     each,
@@ -59,7 +60,7 @@ def descend(
     It stops once no move, times the column's unit, is above the goal. `goals` has three columns:
     the least and the greatest share of the first epoch's largest move, and within them, a size.
     """
-    model = _model(columns, packed(slopes), packed(curvatures), packed(rates), factors)
+    model = _model(columns, aligned(slopes), aligned(curvatures), packed(rates), factors)
     current, limits, goal = packed(coefs), packed(goals), each(0.0)
     moves = blank(DEPTH * len(factors)).reshape(DEPTH, len(factors), LANES)
     epochs = 0

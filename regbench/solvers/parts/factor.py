@@ -7,7 +7,7 @@ contiguous, so every loop here runs along them.
 import numpy as np
 
 from regbench.arrays import Floats, Indices
-from regbench.compiled import add_multiple, dot, routine
+from regbench.compiled import dot, routine
 
 # A column with less than this share of its variance left over depends on the members.
 DEPENDENT = 1e-13
@@ -16,12 +16,40 @@ DEPENDENT = 1e-13
 @routine
 def solve_in_place(upper: Floats, size: int, vector: Floats) -> None:
     """vector ← (RᵀR)⁻¹ vector."""
-    for i in range(size):
-        vector[i] /= upper[i, i]
-        if vector[i] != 0:
-            add_multiple(vector[i + 1 : size], -vector[i], upper[i, i + 1 : size])
-    for i in range(size - 1, -1, -1):
+    _forward(upper, size, vector.reshape(1, len(vector)))
+    for i in range(size - 1, size - 1 - size % 4, -1):
         vector[i] = (vector[i] - dot(upper[i, i + 1 : size], vector[i + 1 : size])) / upper[i, i]
+    for i in range(size - size % 4 - 4, -1, -4):
+        a, b, c, d = vector[i], vector[i + 1], vector[i + 2], vector[i + 3]
+        for j in range(np.uint64(i + 4), np.uint64(size)):
+            a -= upper[i, j] * vector[j]
+            b -= upper[i + 1, j] * vector[j]
+            c -= upper[i + 2, j] * vector[j]
+            d -= upper[i + 3, j] * vector[j]
+        vector[i + 3] = d = d / upper[i + 3, i + 3]
+        vector[i + 2] = c = (c - upper[i + 2, i + 3] * d) / upper[i + 2, i + 2]
+        b -= upper[i + 1, i + 2] * c + upper[i + 1, i + 3] * d
+        vector[i + 1] = b = b / upper[i + 1, i + 1]
+        a -= upper[i, i + 1] * b + upper[i, i + 2] * c + upper[i, i + 3] * d
+        vector[i] = a / upper[i, i]
+
+
+@routine
+def _forward(upper: Floats, size: int, vectors: Floats) -> None:
+    """Each row v ← R⁻ᵀv. One pass over the factor, four of its rows at a time, serves them all."""
+    for i in range(0, size, 4):
+        end = min(i + 4, size)
+        for v in range(len(vectors)):
+            for row in range(i, end):
+                vectors[v, row] /= upper[row, row]
+                for j in range(row + 1, end):
+                    vectors[v, j] -= vectors[v, row] * upper[row, j]
+            if end == size:
+                continue
+            a, b, c, d = vectors[v, i], vectors[v, i + 1], vectors[v, i + 2], vectors[v, i + 3]
+            for j in range(np.uint64(end), np.uint64(size if a or b or c or d else end)):
+                above = a * upper[i, j] + b * upper[i + 1, j]
+                vectors[v, j] -= above + c * upper[i + 2, j] + d * upper[i + 3, j]
 
 
 @routine
@@ -43,10 +71,7 @@ def append(
     for c, j in enumerate(entering):
         for i in range(size):
             columns[c, i] = hessian[j, members[i]]
-    for i in range(size):  # one pass over the factor serves all the new columns
-        for c in range(len(entering)):
-            columns[c, i] /= upper[i, i]
-            add_multiple(columns[c, i + 1 : size], -columns[c, i], upper[i, i + 1 : size])
+    _forward(upper, size, columns)
     old_size, admitted = size, np.empty(len(entering), np.intp)
     for c, j in enumerate(entering):
         column = columns[c]
@@ -57,7 +82,7 @@ def append(
         left_over = variance - dot(column[:size], column[:size])
         if left_over <= DEPENDENT * variance and c >= n_forced:
             continue
-        column[size] = np.sqrt(max(left_over, DEPENDENT * variance))
+        column[size] = np.sqrt(max(abs(left_over), DEPENDENT * variance))
         for i in range(size + 1):
             upper[i, size] = column[i]
         members[size], admitted[size - old_size] = j, c

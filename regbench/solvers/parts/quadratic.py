@@ -13,6 +13,7 @@ from regbench.solvers.parts import factor
 
 # The factor is rebuilt once the ridge term has moved by this ratio from the one built into it.
 MAX_DRIFT = 1.4
+ROUNDING = 1e-14  # of a gradient, against the size of its terms
 
 
 @kernel
@@ -23,12 +24,14 @@ def minimise(
     l2_rates: Floats,
     factors: Floats,
     starts: Floats,
-    precision: float,
+    scale: float,
+    budget: float,
 ) -> Floats:
     """One solution for each pair of rates.
 
     `linear` has one row, or one for each fit. `starts` has a row for each of the first fits, and
-    the others start from the solution before them.
+    the others start from the solution before them. `scale` is the size of a residual, and `budget`
+    the duality gap that may be left.
     """
     n_coefs = len(factors)
     solutions = np.empty((len(l1_rates), n_coefs))
@@ -63,32 +66,45 @@ def minimise(
         for j in range(n_coefs):
             outlook[j], earlier[j] = gradient[j] + reach * (gradient[j] - earlier[j]), gradient[j]
 
+        _set_residual(residual, members, np.intp(0), size, gradient, coef, signs, factors, l1, l2)
         calm_rounds = 0
         for turn in range(50 + 10 * n_coefs):
-            slack = precision * _magnitude(target, coef, spreads)
+            magnitude = scale + _weighted_norm(coef, spreads)
+            slack = max(ROUNDING * magnitude, budget / magnitude)
             # With no forecast, an old gradient would admit too many: first move the members.
             may_admit = turn > 0 or reach > 0 or fit < len(starts)
-            entering = _violators(
-                gradient if turn else outlook, l1, factors, signs, spreads, slack, size, may_admit
-            )
+            pulls = gradient if turn else outlook
+            entering = _violators(pulls, l1, factors, signs, spreads, slack, size, may_admit)
             n_forced = np.intp(calm_rounds > 0)
             grown = factor.append(upper, members, size, hessian, ridges, entering, n_forced)
             for i in range(size, grown):
-                signs[members[i]] = -np.sign((gradient if turn else outlook)[members[i]])
+                signs[members[i]] = -np.sign(pulls[members[i]])
+            _set_residual(residual, members, size, grown, gradient, coef, signs, factors, l1, l2)
             worst = 0.0
             for i in range(grown):
-                j = members[i]
-                residual[i] = -gradient[j] - factors[j] * (l1 * signs[j] + l2 * coef[j])
-                worst = max(worst, abs(residual[i]) / spreads[j])
+                worst = max(worst, abs(residual[i]) / spreads[members[i]])
             if may_admit and not len(entering) and (worst <= slack or calm_rounds > 4):
                 break
             is_calm = grown == size
-            accuracy = min(0.3 * slack / worst, 0.03) if is_calm else 1e-3
+            accuracy = min(0.5 * slack / worst, 0.1) if is_calm else 1e-2
             size = _descend(
                 upper, members, grown, coef, signs, residual, factors, l1, built_for - l2, accuracy
             )
             calm_rounds = calm_rounds + 1 if is_calm and size == grown else 0
-            _set_gradient(gradient, hessian, target, coef, members[:size])
+            # The members' gradients follow from the step. Now and then, rounding is cleared out.
+            if 2 * size > n_coefs and turn < 6 and (fit + 1) % 16 and fit + 1 < len(l1_rates):
+                for i in range(size):
+                    j = members[i]
+                    gradient[j] = -residual[i] - factors[j] * (l1 * signs[j] + l2 * coef[j])
+                for j in range(n_coefs):
+                    if signs[j] == 0:
+                        gradient[j] = dot(hessian[j], coef) - target[j]
+            else:
+                _set_gradient(gradient, hessian, target, coef, members[:size])
+                first = np.intp(0)
+                _set_residual(
+                    residual, members, first, size, gradient, coef, signs, factors, l1, l2
+                )
         for j in range(n_coefs):
             solutions[fit, j] = coef[j]
     return solutions
@@ -146,11 +162,28 @@ def _set_gradient(
 
 
 @routine
-def _magnitude(target: Floats, coef: Floats, spreads: Floats) -> float:
-    """The size of the terms in a gradient, for a column of unit spread."""
+def _set_residual(
+    residual: Floats,
+    members: Indices,
+    first: int,
+    end: int,
+    gradient: Floats,
+    coef: Floats,
+    signs: Floats,
+    factors: Floats,
+    l1: float,
+    l2: float,
+) -> None:
+    for i in range(first, end):
+        j = members[i]
+        residual[i] = -gradient[j] - factors[j] * (l1 * signs[j] + l2 * coef[j])
+
+
+@routine
+def _weighted_norm(coef: Floats, spreads: Floats) -> float:
     total = 0.0
     for j in range(len(coef)):
-        total += abs(coef[j]) * spreads[j] + abs(target[j]) / (spreads[j] + 1e-300) / len(coef)
+        total += abs(coef[j]) * spreads[j]
     return total
 
 
@@ -197,7 +230,7 @@ def _descend(
 ) -> int:
     """Move to the members' optimum, dropping those that reach zero. Returns how many are left."""
     while size:
-        step = _newton_step(upper, members, size, residual, factors, surplus, accuracy)
+        step, rest = _newton_step(upper, members, size, residual, factors, surplus, accuracy)
         share, blocker = 1.0, -1
         for i in range(size):
             j = members[i]
@@ -205,7 +238,7 @@ def _descend(
                 share, blocker = -coef[j] / step[i], i
         for i in range(size):
             coef[members[i]] += share * step[i]
-            residual[i] *= 1 - share
+            residual[i] = (1 - share) * residual[i] + share * rest[i]
         if blocker < 0:
             break
         coef[members[blocker]] = 0.0
@@ -228,8 +261,8 @@ def _newton_step(
     factors: Floats,
     surplus: float,
     accuracy: float,
-) -> Floats:
-    """Solve (RᵀR − surplus × diag(factors)) step = residual.
+) -> tuple[Floats, Floats]:
+    """Solve (RᵀR − surplus × diag(factors)) step = residual. Returns the step, and what it leaves.
 
     With no surplus in the factor's ridge that is one solve. Otherwise the factor preconditions
     conjugate gradients, which need no product with the Hessian: RᵀR × direction is carried along.
@@ -237,7 +270,7 @@ def _newton_step(
     direction = residual[:size].copy()
     factor.solve_in_place(upper, size, direction)
     if surplus == 0:
-        return direction
+        return direction, np.zeros(size)
     step, rest, image = np.zeros(size), residual[:size].copy(), residual[:size].copy()
     product, solved = np.empty(size), np.empty(size)
     progress, goal = dot(rest, direction), accuracy**2 * dot(rest, rest)
@@ -259,4 +292,4 @@ def _newton_step(
         for i in range(size):
             direction[i] = solved[i] + ratio * direction[i]
             image[i] = rest[i] + ratio * image[i]
-    return step
+    return step, rest

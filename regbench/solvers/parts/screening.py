@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from regbench.arrays import Floats, Indices
+from regbench.compiled import kernel
 from regbench.objective.grid import log_grid
 from regbench.objective.path import Path
 from regbench.solvers.base import Task
@@ -21,9 +22,9 @@ _LONGEST_STRIDE = 0.7  # between one λ and the next, so that warm starts stay w
 def follow_path(task: Task, solve_block: Callable[[Task], Path], width: int) -> Path:
     """`solve_block` takes up to `width` values of λ, and returns every feature's coefficients."""
     problem, everything = task.problem, np.arange(task.problem.n_features)
-    last = task.start or problem.null
+    penalty, last = task.penalty, task.start or problem.null
     at_start = problem.evaluate(last[-1:]) if task.start else problem.at_null
-    entries = task.penalty.entry_lambdas(at_start.gradients)
+    entries = penalty.entry_lambdas(at_start.gradients)
     lambdas = _with_stepping_stones(task, entries[0])
     blocks: list[Path] = []
     working = everything[:0]
@@ -39,20 +40,41 @@ def follow_path(task: Task, solve_block: Callable[[Task], Path], width: int) -> 
             if len(working) == len(everything):
                 break
             last = last.trimmed()
-            entries = task.penalty.entry_lambdas(problem.evaluate(last).gradients)
-            urges = entries / np.maximum(block.lambdas, 1e-300)[:, np.newaxis]
-            urges[:, working] = 0
-            failed = np.flatnonzero(urges.max(axis=1) > 1 + 1e-12)
-            if not len(failed):
+            gradients = problem.evaluate(last).gradients
+            urges, failed = _urges(gradients, block.lambdas * penalty.l1, penalty.factors, working)
+            if failed == len(last):
+                entries = penalty.entry_lambdas(gradients[-2:])
                 break
             # Redo the fits from the first that left a feature out, but keep two to go on from.
-            sound = min(failed[0], max(len(last) - 2, 0))
+            sound = min(failed, max(len(last) - 2, 0))
             solved.append(last[:sound])
-            working = _enlarged(working, urges.max(axis=0), (1 + _NEAR) / 2)
+            working = _enlarged(working, urges, (1 + _NEAR) / 2)
             block = task.at(block.lambdas[sound:], last[sound:])
         blocks += [*solved, last]
     path = Path.joined(blocks)
     return path if len(lambdas) == len(task.lambdas) else path[np.isin(lambdas, task.lambdas)]
+
+
+@kernel
+def _urges(
+    gradients: Floats, l1_rates: Floats, factors: Floats, working: Indices
+) -> tuple[Floats, int]:
+    """Each outsider's largest gradient over its penalty, and the first fit where one passes 1."""
+    urges, units, failed = np.zeros(len(factors)), np.empty(len(factors)), len(gradients)
+    for j in range(len(factors)):
+        units[j] = 1 / max(factors[j], 1e-100)
+    for j in working:
+        units[j] = 0.0
+    for fit in range(len(gradients)):
+        unit, count = 1 / max(l1_rates[fit], 1e-100), 0
+        for row in gradients[fit]:
+            for j in range(len(factors)):
+                urge = abs(row[j]) * units[j] * unit
+                urges[j] = urge if urge > urges[j] else urges[j]
+                count += urge > 1 + 1e-12
+        if count:
+            failed = min(failed, fit)
+    return urges, failed
 
 
 def _with_stepping_stones(task: Task, entries: Floats) -> Floats:

@@ -1,0 +1,51 @@
+"""The loss at several fits, and its derivatives."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regbench.arrays import Floats
+from regbench.lanes import LANES
+from regbench.objective.design import Design
+from regbench.objective.losses import Loss
+from regbench.objective.path import Path
+from regbench.objective.row_pass import Outcome, Response, dense_pass, sparse_pass
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Fits are on the first axis."""
+
+    losses: Floats
+    # Shrinking the residuals by a share s costs the dual objective at most s² times this: the loss
+    # itself if it is squared, and for classes the mean odds against the true one.
+    bends: Floats
+    gradients: Floats  # (fits, outputs, features)
+    intercept_gradients: Floats
+    means: Floats | None = None  # (outputs, rows, LANES): the predictions of up to LANES fits
+
+    @property
+    def predictions(self) -> Floats:
+        assert self.means is not None
+        return self.means
+
+
+def evaluate_rows(
+    loss: Loss, design: Design, targets: Floats, path: Path, gradients: bool = True
+) -> Evaluation:
+    fits, outputs = path.intercepts.shape
+    n_features = len(design.offsets) * gradients
+    out = Outcome(
+        np.empty((fits, 2)), np.empty((fits, outputs, n_features)), np.empty((fits, outputs))
+    )
+    response = Response(targets, design.weights, loss.is_quadratic)
+    coefs, intercepts = np.ascontiguousarray(path.coefs), np.ascontiguousarray(path.intercepts)
+    if design.compressed:
+        intercepts = intercepts - coefs @ design.offsets[path.support]
+    run, X = (sparse_pass, design.compressed) if design.compressed else (dense_pass, design.matrix)
+    for first in range(0, fits, LANES):
+        some = slice(first, first + LANES)
+        part = Outcome(*(array[some] for array in out))
+        means = run(X, response, path.support, coefs[some], intercepts[some], part)  # type: ignore[operator]
+    kept = means.reshape(outputs, -1, LANES) if fits <= LANES else None
+    return Evaluation(out.sums[:, 0], out.sums[:, 1], out.gradients, out.intercept_gradients, kept)
