@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from regbench.cli.launchers import through_launcher, uses_launcher
 from regbench.cli.plan import Plan
-from regbench.cli.preparation import available_cores, compilation_announced
+from regbench.cli.preparation import compilation_announced, cores_to_use
 from regbench.errors import InputError
 from regbench.report.console import warn
 from regbench.solvers import compile_kernels
@@ -34,11 +34,11 @@ def executor(plan: Plan, progress: Progress) -> Iterator[Executor]:
             yield partial(on_cluster, client)
         return
 
+    cores = cores_to_use(settings.workers)
     with compilation_announced() as lies_ahead:
         if lies_ahead:  # here, or every worker would do it
             progress("Compiling", 0, 0)
             compile_kernels()
-    cores = settings.workers or available_cores()
     if uses_launcher(plan):
         yield partial(through_launcher, plan)
     elif cores == 1:

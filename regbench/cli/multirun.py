@@ -56,7 +56,13 @@ class _Sweep:
         self.id = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
         self.logbook = Logbook(plan, self.id)
         self.tally = Tally()
+        self.unlogged: list[tuple[_Entry, Failure]] = []
+        self.only_bad_input = True
         self.as_json = plan.settings.output == "json"
+
+    @property
+    def is_refused(self) -> bool:
+        return self.only_bad_input and not self.tally.finished
 
     def runnable(self) -> dict[str, _Entry]:
         """The jobs whose parts work together, by fingerprint. Bad data ends the sweep here."""
@@ -93,10 +99,11 @@ class _Sweep:
         self._clear_up(fingerprints, leftovers)
 
     def conclude(self) -> None:
+        if self.is_refused:
+            causes, self.tally = [*self.tally.failed, *self.tally.skipped], Tally()
+            raise InputError("\n".join(causes[:2]))
         if not self.tally.finished:
-            if self.tally.failed:
-                return
-            raise InputError("None of the sweep's jobs can run.")
+            return
         from regbench.cli.compare import conclude_sweep
 
         with self.logbook.explaining_faults():
@@ -134,8 +141,13 @@ class _Sweep:
                 self.tally.skipped[reason].append(self.logbook.name(planned))
             case Failure(cause):
                 self.tally.failed[cause].append(self.logbook.name(planned))
-                with self.logbook.undisturbed():
-                    self.logbook.log_failure(planned, entry.task.digest, outcome)
+                self.unlogged.append((entry, outcome))
+                self.only_bad_input &= outcome.is_bad_input
+        # Failures wait for as long as the whole sweep may be bad input, which leaves no run.
+        while self.unlogged and not self.is_refused:
+            (planned, task), failure = self.unlogged.pop()
+            with self.logbook.undisturbed():
+                self.logbook.log_failure(planned, task.digest, failure)
 
     def _clear_up(self, fingerprints: Container[str], leftovers: Container[str]) -> None:
         """What was half written before we began, and still is, has lost its writer. So has a run

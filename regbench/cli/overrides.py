@@ -48,6 +48,8 @@ class Word:
 
     @classmethod
     def parse(cls, word: str) -> "Word":
+        if re.search("[\ud800-\udfff]", word):  # how Python keeps bytes that it cannot decode
+            raise InputError(f"{word} is not valid UTF-8, which MLflow needs. Rename the file.")
         left, equals, value = word.partition("=")
         key = left.strip().lstrip("+~")
         prefix = left.strip().removesuffix(key)

@@ -126,6 +126,8 @@ class _Planner:
     def _values(
         self, word: Word, bases: Sequence[Base], readings: dict[str, Reading]
     ) -> list[Override]:
+        if (group := word.key.removesuffix(".name")) != word.key and group in GROUPS:
+            raise InputError(f"{word.key} is only a label. Did you mean {group}={word.value}?")
         if not any(word.config_key in base.keys for base in bases):
             refuse_key(word.config_key, bases, self.folders)
         return self.reader.overrides(word, readings.get(word.key, Reading.GRAMMAR))

@@ -4,16 +4,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from threading import Timer
 
+from regbench.errors import InputError
 from regbench.report.console import warn
 
 _NOTICE = "Compiling the solvers for this machine. It takes up to half a minute, this once."
 
 
-def available_cores() -> int:
-    """As few as the affinity mask and a container's quota allow."""
+def cores_to_use(workers: int | None) -> int:
+    """By default, all that the affinity mask and a container's quota allow."""
     from joblib import cpu_count
 
-    return int(cpu_count())
+    cores = int(cpu_count())
+    if workers is not None and workers > 4 * cores:  # a slip that would exhaust the memory
+        raise InputError(f"workers={workers} is far more than the {cores} cores here. Give fewer.")
+    return workers or cores
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import time
 from regbench.cli.logbook import Logbook
 from regbench.cli.output import print_result_json
 from regbench.cli.plan import Plan
-from regbench.cli.preparation import available_cores, compilation_announced
+from regbench.cli.preparation import compilation_announced, cores_to_use
 from regbench.report.console import warn
 from regbench.report.progress import progress_display
 from regbench.result import Result
@@ -30,6 +30,7 @@ def run_single(plan: Plan) -> tuple[Result, str]:
     (planned,), settings = plan.jobs, plan.settings
     job = planned.job
     check_job(job)
+    cores = cores_to_use(settings.workers)
     with progress_display() as progress:
         progress("Reading the data", 0, 0)
         dataset = job.dataset.load(job.seed, job.cv.column)
@@ -39,7 +40,7 @@ def run_single(plan: Plan) -> tuple[Result, str]:
         progress("Fitting", 0, 0)
         start = time.perf_counter()
         with compilation_announced():
-            result = run_job(job, dataset, settings.workers or available_cores(), progress)
+            result = run_job(job, dataset, cores, progress)
         seconds = time.perf_counter() - start
 
         progress("Logging the run", 0, 0)

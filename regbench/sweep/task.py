@@ -43,7 +43,8 @@ class Skip:
 @dataclass(frozen=True)
 class Failure:
     cause: str
-    traceback: str = ""  # none for bad input
+    traceback: str = ""
+    is_bad_input: bool = False
 
 
 Outcome = Success | Skip | Failure
@@ -63,7 +64,7 @@ def attempt(job: Job, dataset: Dataset | None, threads: int) -> Outcome:
     except UnsupportedError as error:
         return Skip(str(error))
     except InputError as error:
-        return Failure(str(error))
+        return Failure(str(error), is_bad_input=True)
     except (Exception, SystemExit) as error:
         return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
 

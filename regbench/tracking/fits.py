@@ -10,6 +10,7 @@ from regbench.report.coefficients import coefficients_csv
 from regbench.result import Result
 from regbench.tracking import names
 from regbench.tracking.artifacts import result_files
+from regbench.tracking.dashboard import colour_tags
 from regbench.tracking.model import MODEL_FILE, dataset_input, model_json
 from regbench.tracking.record import RunRecord
 
@@ -69,6 +70,7 @@ def _record(origin: Origin, tags: Mapping[str, str | None], files: dict[str, byt
         names.FINGERPRINT: origin.fingerprint,
         names.CODE: origin.code,
         names.SWEEP: origin.sweep,
+        **colour_tags(origin.params),
         **tags,
     }
     return RunRecord(

@@ -124,9 +124,10 @@ def open_store(tracking: Tracking, create: bool = False) -> Store:
     try:
         notes = _prepare(database, create) if database else []
         client = MlflowClient(uri)
-        experiment = _find(client, tracking) or _create(client, tracking, database, create)
         if database:
+            local.release(client)  # in a notebook, it may still hold a file that has been replaced
             atexit.register(local.release, client)
+        experiment = _find(client, tracking) or _create(client, tracking, database, create)
         if database and create:
             _mark_if_beside(client, experiment, database)
     except STORE_FAULTS as error:

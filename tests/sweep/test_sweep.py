@@ -110,6 +110,14 @@ def test_a_file_that_cannot_be_read_stops_the_sweep_before_it_begins(cli, store)
     assert "gone.csv" in finished.err
 
 
+def test_bad_input_refuses_a_sweep_only_if_no_job_can_run(cli, store):
+    refused = cli(*SMALL, "cv.folds=50", "seed=0,1", "workers=1")
+    assert (refused.status, count_runs(), len(refused.err.splitlines())) == (2, 0, 1)
+    assert "more folds" in refused.err
+    assert cli(*SMALL, "cv.folds=50,5,60", "workers=1").status == 1
+    assert len(list(store.search(status="FAILED"))) == 2
+
+
 def test_failed_jobs_are_recorded_while_the_rest_go_on(cli, store, unruly, finished_seeds):
     faults = ("dataset.raises=1", "dataset.exits=2", "dataset.dies=3", "dataset.dies_once=0")
     finished = cli(*unruly, *faults, "seed=range(6)", "workers=2")

@@ -150,6 +150,17 @@ def test_files_that_follow_their_database_later_are_found_in_both_places(tmp_pat
     assert store.read_artifact(next(store.search()), "top.txt") == b"top"
 
 
+def test_a_store_that_is_replaced_under_a_running_python_is_used_anew(store, empty_database):
+    store.write_run(RECORD)
+    for file in Path().glob("mlflow.db*"):
+        file.unlink()
+    shutil.copy(empty_database, "mlflow.db")
+    run_id = open_store(Tracking(), create=True).write_run(RECORD)
+    with closing(sqlite3.connect("mlflow.db")) as connection:
+        runs = connection.execute("SELECT run_uuid, status FROM runs").fetchall()
+    assert runs == [(run_id, "FINISHED")]
+
+
 def test_a_deleted_experiment_is_explained(store):
     store.client.delete_experiment(store.experiment_id)
     with pytest.raises(InputError, match=r"(?s)was deleted.*restore --experiment-id 1"):
