@@ -1,0 +1,108 @@
+"""Rows of totals and other statistics. A label raises the suspicion, and arithmetic settles it."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import ArrayLike
+
+from regbench.arrays import Floats
+from regbench.data.tables.options import NUMBER
+from regbench.data.tables.table import Column, Mask, Table, distinct
+from regbench.data.tables.words import name_key
+
+_SUM = r"(grand |sub[- ]?)?(totals?|totaal|total[et])|sum|summe|somme|suma|gesamt|итого|合計|合计"
+_SUM_OF_SOMETHING = rf"(.*[ :-])?({_SUM})([ :(].*)?"
+_STATISTIC = r"mean|average|avg|mittelwert|moyenne|median|std\.?( ?dev\.?)?|standard deviation"
+_COMPANION = r"min(imum)?|max(imum)?|count|n|sd|all|overall"  # of those, but common as levels too
+_ANY_LABEL = rf"(?i)^\s*({_SUM_OF_SOMETHING}|({_STATISTIC}|{_COMPANION}):?)\s*$"
+_FEWEST_TERMS = 4  # a sum of fewer may be chance
+
+
+def labelled_totals(table: Table, column: Column) -> Mask:
+    """The rows that this column labels as totals or statistics, and whose numbers bear it out."""
+    n = len(table.lines)
+    labelled = np.asarray(pc.match_substring_regex(column.cells, _ANY_LABEL).fill_null(False))
+    if not labelled.any():
+        return labelled
+    rows = np.flatnonzero(labelled)
+    texts, codes = distinct(column.cells.filter(labelled))
+
+    def say(pattern: str) -> Mask:
+        return np.array([bool(re.fullmatch(f"({pattern}):?", name_key(t))) for t in texts])[codes]
+
+    counts = np.bincount(codes)
+    once = counts[codes] == 1
+    # Sums may stand anywhere. Average is often a real level, so it counts only under the data.
+    closing = once & (n - rows == np.arange(len(rows), 0, -1))
+    suspect = say(_SUM_OF_SOMETHING) | closing
+    borne_out = np.zeros(len(rows), dtype=bool)
+    borne_out[suspect] = _borne_out(table, _mask(n, rows[suspect]))
+    found = (np.bincount(codes, borne_out) > counts / 2)[codes]
+    found |= closing & borne_out[closing].any()
+    doubtful = (once & say(_SUM)) | (closing & say(f"{_SUM_OF_SOMETHING}|{_STATISTIC}"))
+    column.refuse(_mask(n, rows[doubtful & ~found]), _explain_doubt)
+    return _mask(n, rows[found])
+
+
+def _explain_doubt(label: str) -> str:
+    return (
+        "looks like a row of totals or statistics, but its numbers do not bear that out. "
+        "Delete the row or, if it is data, name the column in dataset.categorical."
+    )
+
+
+def bare_totals(table: Table) -> Mask:
+    """A first or last row with no telling label, which adds up all the others."""
+    found = np.zeros(len(table.lines), dtype=bool)
+    for row, others in (-1, slice(None, -1)), (0, slice(1, None)):
+        columns = [v for v in _number_columns(table) if np.isfinite(v[row]) and v[row] != 0]
+        if sums := sum(_is_sum(values[row], values[others]) for values in columns):
+            means = sum(_is_mean(values[row], values[others]) for values in columns)
+            found[row] = sums + means > len(columns) / 2
+    return found
+
+
+def _is_sum(stated: float, terms: Floats) -> bool:
+    total = np.nansum(terms) if np.isnan(total := terms.sum()) else total
+    return bool(_close(stated, total) and (np.abs(terms) > 0).sum() >= _FEWEST_TERMS)
+
+
+def _is_mean(stated: float, terms: Floats) -> bool:
+    terms = terms[np.isfinite(terms)]
+    return bool(len(terms) and np.ptp(terms) and _close(stated, terms.mean()))
+
+
+def _borne_out(table: Table, suspect: Mask) -> Mask:
+    """For each suspect row, whether half its numbers are sums or means of the other rows.
+
+    A sum is of all of them, or of those back to the suspect row before, or on to the next.
+    """
+    rows = np.flatnonzero(suspect)
+    present, agreeing = np.zeros(len(rows)), np.zeros(len(rows))
+    for values in _number_columns(table):
+        counted = ~suspect & np.isfinite(values)
+        if not counted.any() or np.ptp(values[counted]) == 0:
+            continue
+        running = np.cumsum(np.where(counted, values, 0))
+        total, runs = running[-1], np.diff(running[rows], prepend=0, append=running[-1])
+        stated = values[rows]
+        expected = runs[:-1], runs[1:], total, total / counted.sum()
+        telling = np.isfinite(stated) & (stated != 0)
+        agreeing += telling & np.any([_close(stated, value) for value in expected], axis=0)
+        present += telling
+    return (agreeing >= present / 2) & (agreeing > 0)
+
+
+def _number_columns(table: Table) -> list[Floats]:
+    parsed = (column.parsed for column in table.columns if column.name)
+    return [column.values for column in parsed if column and column.kind == NUMBER]
+
+
+def _close(stated: Floats | float, computed: ArrayLike) -> Mask:
+    """Equal, but for the rounding of what a spreadsheet shows."""
+    return np.abs(np.subtract(stated, computed)) <= 1e-3 * np.abs(stated)
+
+
+def _mask(n: int, rows: ArrayLike) -> Mask:
+    return np.isin(np.arange(n), rows)
