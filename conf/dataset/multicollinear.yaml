@@ -2,15 +2,15 @@
 name: multicollinear
 _target_: regbench.data.synthetic.Synthetic
 n_samples: 100
-n_features: 50
-n_informative: 15
-correlation: 0.95       # from 0 to 1
+n_features: 70
+n_informative: 10
+correlation: 0.9        # from 0 to 1
 structure: blocks       # blocks, ar1 or equal
-block_size: 5
+block_size: 10
 n_correlated: null      # columns after this many are independent; null correlates all
 pattern: first          # of the true coefficients: first, spaced, falling, halving or alternating
 coefficients: null      # or the leading true coefficients themselves, as a list
-snr: 3.0                # variance of the signal over that of the noise
+snr: 10.0               # variance of the signal over that of the noise
 noise_sd: null          # in place of snr
 task: regression        # or classification
 n_classes: 2

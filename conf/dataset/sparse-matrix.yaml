@@ -2,7 +2,7 @@
 name: sparse-matrix
 _target_: regbench.data.sparse_matrix.SparseMatrix
 n_samples: 1000
-n_features: 2000
+n_features: 500
 n_informative: 20
 density: 0.02           # the share of cells that are not zero
 pattern: alternating    # of the true coefficients: first, spaced, falling, halving or alternating
