@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 from regbench.arrays import Floats
 
@@ -13,6 +14,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 _kernels: list[Any] = []
+
+# numba compiles a routine once more for each literal that it is given, unless that is wrapped.
+whole_number = cast(Callable[[int], int], np.intp)
 
 
 def kernel(function: Function) -> Function:
@@ -23,7 +27,7 @@ def kernel(function: Function) -> Function:
 
 def routine(function: Function) -> Function:
     """Compile a part of a kernel. It is cached with its callers."""
-    options = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(function, **options))
 
 

@@ -148,7 +148,8 @@ class _Penalized(BaseEstimator):
         if len(sample.rows) == 1:
             raise InputError("Cross-validation cannot work with 1 sample.")
         if self.cv is None or isinstance(self.cv, Integral):
-            spec = FoldSpec("kfold" if groups is None else "group", int(self.cv or 5))
+            count = FoldSpec.folds if self.cv is None else int(self.cv)
+            spec = FoldSpec("kfold" if groups is None else "group", count)
             if groups is not None and len(groups) != len(sample.y):
                 raise InputError(f"groups has {len(groups)} values, for {len(sample.y)} rows.")
             labels = None if groups is None else np.unique(groups, return_inverse=True)[1]

@@ -12,9 +12,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 from regbench.arrays import Floats
 from regbench.compiled import routine
@@ -29,6 +29,9 @@ _LN2 = math.log(2)
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
 _ATANH_SERIES = tuple(2 / power for power in range(21, 0, -2))
 _FUSED = ["contract"]
+
+# Callers leave out the first argument, which is numba's own.
+intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 
 
 class _LanesType(types.Type):

@@ -37,13 +37,13 @@ def summarise(job: Job, schema: Schema, found: Findings) -> Result:
     folds = metrics.fold_scores(sample, found.predictions)
     fold_sds, frequencies = metrics.spread_between_folds(found.predictions, problem.n_features)
 
-    values = {
+    values: dict[str, float] = {
         **metrics.error_metrics(sample, found.predictions, folds, train_loss),
         **_choice_metrics(found),
         **metrics.sparsity_metrics(coef),
         **inference.conditioning(problem),
         "dof": inference.degrees_of_freedom(problem, final),
-        "coef_sd": np.mean(fold_sds * scaling.sds),
+        "coef_sd": float(np.mean(fold_sds * scaling.sds)),
         "duality_gap": fitter.worst_gap,
         "fit_seconds": found.seconds,
     }

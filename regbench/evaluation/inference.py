@@ -33,7 +33,7 @@ def degrees_of_freedom(problem: Problem, final: FinalFit) -> float:
     """The trace of the map from targets to fitted values, the intercept aside."""
     model, ridge = final.model, final.lam * final.penalty.l2
     if not len(model.support) or (final.lam > 0 and ridge == 0):
-        return np.count_nonzero(model.coefs)  # a lasso's columns are independent
+        return float(np.count_nonzero(model.coefs))  # a lasso's columns are independent
     problem, factors = problem.on(model.support), final.penalty.factors[model.support]
     if not _is_small(problem):
         return np.nan

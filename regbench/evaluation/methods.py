@@ -119,7 +119,7 @@ class RelaxedLasso(Method):
 
     def _refits(self, problem: Problem, lasso: Path) -> Path:
         refits = lasso[np.arange(len(lasso))]
-        selected = lasso.coefs.any(axis=1)
+        selected = np.count_nonzero(lasso.coefs, axis=1) > 0
         starts = np.flatnonzero(np.diff(selected, axis=0, prepend=False).any(axis=1))
         for first, end in zip(starts, np.append(starts, len(lasso))[1:], strict=True):
             features = lasso.support[selected[first]]

@@ -38,7 +38,7 @@ def stability_selection(
     sample: Sample, factors: Floats, groups: Indices | None, seed: int, workers: Workers
 ) -> Stability:
     """Rows of one group stay in one half. Unpenalised features are always in, and not counted."""
-    n_candidates = max(np.count_nonzero(factors), 1)
+    n_candidates = max(int(np.count_nonzero(factors)), 1)
     room = (2 * THRESHOLD - 1) * n_candidates
     quota = max(int(np.sqrt(FALSE_SELECTIONS * room)), 1)
     lasso = Method(PenaltySpec("lasso"), factors, Fitter(Auto(), tol=1e-6))

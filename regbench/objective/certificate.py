@@ -111,7 +111,7 @@ def _measure(
         if l2 > 0:  # a ridge term lets the residuals stand as they are
             gap = min(gap, _penalty_gap(terms[:count], l1, l2, 1.0))
         residuals[fit] = max(unbalanced, off_centre) / scale
-        gaps[fit] = max(gap / null_loss, off_centre / scale)
+        gaps[fit] = gap / null_loss + off_centre / scale
         if has_free_feature or l1 + l2 == 0:
             gaps[fit] = residuals[fit]
         if not losses[fit] + size + gaps[fit] < np.inf:
@@ -150,7 +150,7 @@ def _list_terms(
 
 @routine
 def _penalty_gap(terms: Floats, l1: float, l2: float, shrink: float) -> float:
-    """The penalty, plus its conjugate at the shrunk gradient, plus the product of the two points."""
+    """The penalty, plus its conjugate at the shrunk gradient, plus the two points' product."""
     total = 0.0
     for i in range(len(terms)):
         coef, gradient, factor = terms[i, 0], shrink * terms[i, 1], terms[i, 2]

@@ -1,5 +1,6 @@
 """The loss at several fits, and its derivatives."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,10 +43,11 @@ def evaluate_rows(
     coefs, intercepts = np.ascontiguousarray(path.coefs), np.ascontiguousarray(path.intercepts)
     if design.compressed:
         intercepts = intercepts - coefs @ design.offsets[path.support]
-    run, X = (sparse_pass, design.compressed) if design.compressed else (dense_pass, design.matrix)
+    run: Callable[..., Floats] = sparse_pass if design.compressed else dense_pass
+    X = design.compressed or design.matrix
     for first in range(0, fits, LANES):
         some = slice(first, first + LANES)
         part = Outcome(*(array[some] for array in out))
-        means = run(X, response, path.support, coefs[some], intercepts[some], part)  # type: ignore[operator]
+        means = run(X, response, path.support, coefs[some], intercepts[some], part)
     kept = means.reshape(outputs, -1, LANES) if fits <= LANES else None
     return Evaluation(out.sums[:, 0], out.sums[:, 1], out.gradients, out.intercept_gradients, kept)

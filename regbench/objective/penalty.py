@@ -7,6 +7,9 @@ import numpy as np
 from regbench.arrays import Floats, Indices
 from regbench.objective.path import Path
 
+# A pull that equals its threshold leaves an exact zero, whichever way the two were rounded.
+TIE = 1 + 1e-13
+
 
 @dataclass(frozen=True)
 class Penalty:
@@ -24,7 +27,7 @@ class Penalty:
     def shrink(self, coefs: Floats, amounts: Floats) -> Floats:
         """The proximal step: each fit's nearest coefficients, given `amounts` of the penalty."""
         rates = amounts[:, np.newaxis, np.newaxis] * self.factors
-        thresholds = self.l1 * rates
+        thresholds = TIE * self.l1 * rates
         return (coefs - np.clip(coefs, -thresholds, thresholds)) / (1 + self.l2 * rates)
 
     def recentred(self, path: Path) -> Path:

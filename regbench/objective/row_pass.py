@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regbench.arrays import Floats, Indices
-from regbench.compiled import kernel, routine
+from regbench.compiled import kernel, routine, whole_number
 from regbench.lanes import (
     absolute,
     blank,
@@ -59,9 +59,9 @@ def dense_pass(
             for r in range(_TILE):
                 store(tile, r, load(bases, k))
             for position in range(size):
-                slope, j = load(slopes, k * size + position), np.uint64(support[position])
+                slope, used = load(slopes, k * size + position), np.uint64(support[position])
                 for r in range(_TILE):
-                    value = each(X[np.uint64(min(first + r, n_rows - 1)), j])
+                    value = each(X[np.uint64(min(first + r, n_rows - 1)), used])
                     store(tile, r, load(tile, r) + value * slope)
             for r in range(_TILE):
                 store(means, k * n_rows + min(first + r, n_rows - 1), load(tile, r))
@@ -99,7 +99,7 @@ def sparse_pass(
             store(scores, i, load(bases, k))
         for position, j in enumerate(support):
             add_column(X, j, load(slopes, k * len(support) + position), scores)
-    _score_rows(response, np.intp(0), n_rows, means, residuals, sums)
+    _score_rows(response, whole_number(0), n_rows, means, residuals, sums)
     unpack(sums[:2], out.sums)
     unpack(sums[2:], out.intercept_gradients)
     gradients = out.gradients.reshape(len(coefs), -1)

@@ -33,7 +33,10 @@ class TrainingSet:
     def in_data_units(self, path: Path) -> Path:
         coefs = path.coefs * self.scaling.multipliers[path.support]
         shift = self.target_mean - coefs @ self.scaling.means[path.support]
-        return Path(path.support, coefs, path.intercepts + shift)
+        intercepts = path.intercepts + shift
+        if self.problem.loss.outputs > 1:  # softmax leaves their sum open
+            intercepts -= intercepts.mean(axis=1, keepdims=True)
+        return Path(path.support, coefs, intercepts)
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ class Sample:
             total = np.count_nonzero(self.y[self.rows] == absent)
             raise InputError(
                 f"Class {self.classes[absent]!r} is absent from a training set (it has {total} of "
-                f"the {len(self.rows)} rows). Drop it, merge it with another, or change the folds."
+                f"the {len(self.rows)} rows). Drop or merge that class, or change the folds."
             )
 
     def _from_rows(self, rows: Indices) -> TrainingSet:
@@ -126,7 +129,8 @@ class Sample:
         for start in range(0, len(rows), size + 1):
             some = rows[start : start + size + 1]
             X = self._part(some, path.support, means)
-            design = Design(X.tocsc() if sparse.issparse(X) else X, offsets, self.weights[some])
+            X = X if isinstance(X, np.ndarray) else X.tocsc()
+            design = Design(X, offsets, self.weights[some])
             targets = self.loss.targets(self.y[some])
             total += evaluate_rows(self.loss, design, targets, path.alone(), gradients=False).losses
         return self.loss.reported_multiple * total / self.weights[rows].sum()

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from regbench.arrays import Floats
-from regbench.compiled import kernel, routine
+from regbench.compiled import kernel, routine, whole_number
 from regbench.lanes import LANES, Lanes, blank, each, load, packed, store
 
 
@@ -62,5 +62,5 @@ def correlate(columns: Columns, vectors: Floats, weights: Floats) -> Floats:
     products = np.empty((len(vectors), len(columns.starts) - 1))
     for first in range(0, len(vectors), LANES):
         group = packed(vectors[first : first + LANES])
-        correlate_lanes(columns, group, weights, products[first : first + LANES], np.intp(0))
+        correlate_lanes(columns, group, weights, products[first : first + LANES], whole_number(0))
     return products

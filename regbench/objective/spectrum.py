@@ -87,7 +87,7 @@ def _axes_of_rows(problem: Problem) -> Axes:
         block = np.column_stack([rows.design.dense(some), rows.targets[0, some]])
         reduced = np.vstack([reduced, block * np.sqrt(rows.weights[some, np.newaxis])])
         if len(reduced) > reduced.shape[1]:
-            reduced = np.linalg.qr(reduced, mode="r")
+            reduced = np.asarray(np.linalg.qr(reduced, mode="r"))
     X, y = reduced[:, :-1], reduced[:, -1]
     # The rank is judged at unit scale, or a column in small units would pass for rounding error.
     units = np.where(problem.spreads > 0, problem.spreads, 1.0)

@@ -14,6 +14,7 @@ from regbench.arrays import Floats
 from regbench.lanes import LANES
 from regbench.objective.design import Design
 from regbench.objective.path import Path
+from regbench.objective.penalty import TIE
 from regbench.objective.problem import MomentProblem, RowProblem
 from regbench.objective.sparse_products import Columns
 from regbench.objective.spectrum import principal_axes
@@ -55,7 +56,7 @@ def _with_few_rows(task: Task) -> Task:
     axes = principal_axes(problem)
     sds, rank = np.sqrt(axes.variances), len(axes.variances)
     explained = axes.cross / sds
-    unexplained = np.sqrt(max(2 * problem.null_loss - explained @ explained, 0))
+    unexplained = np.sqrt((2 * problem.null_loss - explained @ explained).clip(min=0))
     X = np.vstack([(axes.directions * sds).T, np.zeros(problem.n_features)]) * (problem.spreads > 0)
     X, y = X * np.sqrt(rank + 1), np.append(explained, unexplained) * np.sqrt(rank + 1)
     weights = np.full(2 * rank + 2, 1 / (2 * rank + 2))
@@ -79,7 +80,7 @@ class _Coordinates:
         path = standing.path[np.arange(len(standing.path))]
         weights = problem.weights[:, np.newaxis]
         slopes = (means - problem.targets[:, :, np.newaxis]) * weights
-        rates = np.outer(self._task.lambdas, [penalty.l1, penalty.l2])
+        rates = np.outer(self._task.lambdas, [TIE * penalty.l1, penalty.l2])
         curvatures, goals, epochs = self._curvatures(means), self._goals(path), 0
         for k in range(problem.loss.outputs):
             coefs = path.coefs[:, k].copy()

@@ -29,6 +29,8 @@ class StochasticDescent(Descent):
 
     def solve(self, task: Task) -> Path:
         problem = task.problem.rows
+        if problem.is_sparse:
+            return super().solve(task)
         X, y, weights = fit_arguments(problem)
         estimators = self._estimators(task)
         return Path.joined([_run(task, one.fit, X, y, sample_weight=weights) for one in estimators])
@@ -43,7 +45,10 @@ class StochasticDescent(Descent):
                 _run(task, one.partial_fit, X, y, sample_weight=weights, **labels)
                 for one in estimators
             ]
-            yield epoch, Path.joined(fits)
+            path = Path.joined(fits)
+            if task.problem.is_sparse:
+                _move_intercepts(task, path, estimators)
+            yield epoch, path
 
     def _estimators(self, task: Task) -> list[Any]:
         from sklearn.linear_model import SGDClassifier, SGDRegressor
@@ -70,6 +75,15 @@ class StochasticDescent(Descent):
             )
             for lam in task.lambdas
         ]
+
+
+def _move_intercepts(task: Task, path: Path, estimators: list[Any]) -> None:
+    """On sparse data scikit-learn all but freezes the intercept. Give it a full-batch step."""
+    problem = task.problem.rows
+    steps = problem.evaluate(path).intercept_gradients / problem.loss.max_curvature
+    path.intercepts[:] -= steps
+    for estimator, step in zip(estimators, steps, strict=True):
+        estimator.intercept_ -= step
 
 
 def _run(task: Task, train: Any, *data: Any, **options: Any) -> Path:

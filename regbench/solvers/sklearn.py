@@ -30,13 +30,14 @@ class ScikitLearn(Solver):
         warnings.filterwarnings("ignore", category=ConvergenceWarning)  # the certificate tells
         problem = task.problem.rows
         X, y, weights = fit_arguments(problem)
-        # Its stochastic solver stops when the slopes rest, wherever the intercept has got to.
         fits = [task.starts()[:1]]
         for lam in task.lambdas:
             estimator = _estimator(task, float(lam))
             if hasattr(estimator, "warm_start"):
                 warm_start(problem, estimator, fits[-1])
-            fits.append(fitted(problem, estimator.fit(X, y, sample_weight=weights)))
+            fit = fitted(problem, estimator.fit(X, y, sample_weight=weights))
+            # With no slope to watch, SAGA stops at once, wherever the intercept has got to.
+            fits.append(fit if fit.coefs.any() else problem.null.on(fit.support))
         return Path.joined(fits[1:])
 
 

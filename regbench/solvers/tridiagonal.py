@@ -67,14 +67,14 @@ def _by_reflections(gram: Floats, right: Floats, ridges: Floats) -> Floats:
 def _by_lanczos(problem: Problem, right: Floats, ridges: Floats, tol: float) -> Floats:
     """Build only as much of Q as the smallest λ needs, from products with a sparse X."""
     norm = np.linalg.norm(right) or 1.0
-    basis, diagonal, off = [right / norm], [], []
+    basis, diagonal, off = [right / norm], list[float](), list[float]()
     residual, pivot = 1.0, np.inf
     while residual > tol * 1e-2 and len(basis) <= _MAX_LANCZOS_STEPS:
         last = off[-1] if off else 0.0
         vector = gram_product(problem, basis[-1]) - last * basis[max(len(basis) - 2, 0)]
-        diagonal.append(vector @ basis[-1])
+        diagonal.append(float(vector @ basis[-1]))
         vector -= diagonal[-1] * basis[-1]
-        off.append(np.linalg.norm(vector))
+        off.append(float(np.linalg.norm(vector)))
         basis.append(vector / (off[-1] or 1.0))
         pivot = diagonal[-1] + ridges[-1] - last**2 / pivot
         residual *= off[-1] / pivot

@@ -8,7 +8,7 @@ gradient exceeds their penalty. Correlation between columns does not slow it.
 import numpy as np
 
 from regbench.arrays import Floats, Indices
-from regbench.compiled import add_multiple, dot, kernel, routine
+from regbench.compiled import add_multiple, dot, kernel, routine, whole_number
 from regbench.solvers.parts import factor
 
 # The factor is rebuilt once the ridge term has moved by this ratio from the one built into it.
@@ -42,7 +42,8 @@ def minimise(
     spreads = np.empty(n_coefs)
     for j in range(n_coefs):
         spreads[j] = np.sqrt(max(hessian[j, j], 0.0))
-    size, built_for = np.intp(0), -1.0
+    first = size = whole_number(0)
+    built_for = -1.0
 
     for fit in range(len(l1_rates)):
         l1, l2, target = l1_rates[fit], l2_rates[fit], linear[min(fit, len(linear) - 1)]
@@ -66,7 +67,7 @@ def minimise(
         for j in range(n_coefs):
             outlook[j], earlier[j] = gradient[j] + reach * (gradient[j] - earlier[j]), gradient[j]
 
-        _set_residual(residual, members, np.intp(0), size, gradient, coef, signs, factors, l1, l2)
+        _set_residual(residual, members, first, size, gradient, coef, signs, factors, l1, l2)
         calm_rounds = 0
         for turn in range(50 + 10 * n_coefs):
             magnitude = scale + _weighted_norm(coef, spreads)
@@ -75,7 +76,7 @@ def minimise(
             may_admit = turn > 0 or reach > 0 or fit < len(starts)
             pulls = gradient if turn else outlook
             entering = _violators(pulls, l1, factors, signs, spreads, slack, size, may_admit)
-            n_forced = np.intp(calm_rounds > 0)
+            n_forced = whole_number(calm_rounds > 0)
             grown = factor.append(upper, members, size, hessian, ridges, entering, n_forced)
             for i in range(size, grown):
                 signs[members[i]] = -np.sign(pulls[members[i]])
@@ -101,7 +102,6 @@ def minimise(
                         gradient[j] = dot(hessian[j], coef) - target[j]
             else:
                 _set_gradient(gradient, hessian, target, coef, members[:size])
-                first = np.intp(0)
                 _set_residual(
                     residual, members, first, size, gradient, coef, signs, factors, l1, l2
                 )

@@ -21,7 +21,8 @@ class SharedHessian:
         self._task = task
         self._factors = np.tile(np.append(0.0, task.penalty.factors), task.problem.loss.outputs)
         self._is_chosen = np.zeros(len(self._factors), bool)
-        self._hessian, self._built = np.empty((0, 0)), 0
+        self._hessian: Floats = np.empty((0, 0))
+        self._built = 0
 
     def step(self, standing: Standing) -> Path:
         task, path, at, moving = self._task, standing.path, standing.at, standing.moving

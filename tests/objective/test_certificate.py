@@ -1,0 +1,78 @@
+"""The certificate never flatters a fit, and the compiled losses agree with SciPy's."""
+
+import numpy as np
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import sparse, special
+
+from regbench.evaluation.checks import make_sample
+from regbench.objective.certificate import certify
+from regbench.objective.path import Path
+from regbench.objective.penalty import Penalty
+from tests.reference import draw, mean_loss, objective, optimum
+
+
+def centred_problem(n, p, classes, seed=0, layout=np.asarray, pooled=False):
+    X, y = draw(n, p, classes, seed, density=0.7)
+    sample = make_sample(layout(X), y, None, "abcd"[:classes], (), standardize=False)
+    sample = sample.pooled_by(np.arange(n) % 3) if pooled else sample
+    return (
+        X - X.mean(axis=0),
+        y - y.mean() * (not classes),
+        sample.training_set(sample.rows).problem,
+    )
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
+@given(
+    classes=st.sampled_from([0, 2, 3]),
+    a=st.sampled_from([0, 0.5, 1]),
+    lam=st.sampled_from([0.3, 0.01]),
+    p=st.sampled_from([4, 30]),
+    pooled=st.booleans(),
+    seed=st.integers(0, 100),
+)
+def test_gap_bounds_the_excess_objective(classes, a, lam, p, pooled, seed):
+    X, y, problem = centred_problem(25, p, classes, seed, pooled=pooled)
+    coef, intercept = optimum(X, y, lam, a, classes)
+    best, rng = objective(X, y, coef, intercept, lam, a, classes), np.random.default_rng(seed)
+    for size in 10.0 ** np.arange(-5, 1):
+        # Errors in the zeros as well, in the others alone, and in the intercept alone.
+        for where in 1, coef != 0, 0:
+            near = coef + size * where * rng.normal(size=coef.shape)
+            moved = intercept + size * rng.normal(size=len(intercept))
+            path, penalty = Path.of(near[None], moved[None]), Penalty(a, 1 - a, np.ones(p))
+            gap = certify(problem, penalty, np.array([lam]), path).gaps[0]
+            excess = objective(X, y, near, moved, lam, a, classes) - best
+            assert excess / problem.null_loss <= gap * (1 + 1e-6) + 1e-12 or gap > 1
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("classes", [0, 2, 4])
+@pytest.mark.parametrize("n", [5, 16, 27])
+def test_losses_and_gradients_from_tiny_to_huge_scores(n, classes, layout):
+    X, y, problem = centred_problem(n, 3, classes, layout=layout)
+    rng, outputs, sizes = (
+        np.random.default_rng(0),
+        problem.loss.outputs,
+        np.geomspace(1e-9, 1e4, 11),
+    )
+    coefs = rng.normal(size=(11, outputs, 3)) * sizes[:, None, None]
+    intercepts = rng.normal(size=(11, outputs))
+    at = problem.evaluate(Path.of(coefs, intercepts))
+    link = {0: lambda s: s, 2: special.expit, 4: lambda s: special.softmax(s, axis=1)}[classes]
+    for fit in range(11):
+        scores = X @ coefs[fit].T + intercepts[fit]
+        residuals = link(scores) - (np.eye(4)[y.astype(int)] if classes == 4 else y[:, None])
+        assert_allclose(at.losses[fit], mean_loss(scores, y, classes), rtol=1e-12, atol=1e-15)
+        assert_allclose(at.gradients[fit], residuals.T @ X / n, rtol=1e-10, atol=1e-13)
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+@pytest.mark.parametrize("classes", [0, 2])
+def test_a_fit_that_is_not_finite_is_never_certified(classes, bad):
+    problem = centred_problem(20, 3, classes)[2]
+    path, penalty = Path.of(np.array([[[bad, 0, 1]]])), Penalty(1.0, 0.0, np.ones(3))
+    assert certify(problem, penalty, np.ones(1), path).gaps[0] == np.inf
