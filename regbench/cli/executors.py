@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
+from regbench.cli.interrupts import interruptibly
 from regbench.cli.launchers import through_launcher, uses_launcher
 from regbench.cli.plan import Plan
 from regbench.cli.preparation import compilation_announced, cores_to_use
 from regbench.errors import InputError
 from regbench.report.console import warn
-from regbench.solvers import compile_kernels
+from regbench.solvers import compile_kernels, kernels_are_cached
 from regbench.sweep.cluster import cluster_client, on_cluster
 from regbench.sweep.processes import Pool
-from regbench.sweep.task import Executor, in_this_process, use_one_blas_thread
+from regbench.sweep.task import Executor, Outcomes, Task, attempt, use_one_blas_thread
 
 if TYPE_CHECKING:
     from regbench.runner import Progress
@@ -35,15 +36,20 @@ def executor(plan: Plan, progress: Progress) -> Iterator[Executor]:
         return
 
     cores = cores_to_use(settings.workers)
-    with compilation_announced() as lies_ahead:
-        if lies_ahead:  # here, or every worker would do it
-            progress("Compiling", 0, 0)
-            compile_kernels()
+    if not kernels_are_cached():  # compile here, or every worker would
+        progress("Compiling", 0, 0)
+        with compilation_announced():
+            interruptibly(compile_kernels)
     if uses_launcher(plan):
         yield partial(through_launcher, plan)
     elif cores == 1:
         with use_one_blas_thread():
-            yield in_this_process
+            yield _in_this_process
     else:
         with closing(Pool(cores, len(plan.jobs))) as pool:
             yield pool.run
+
+
+def _in_this_process(tasks: Sequence[Task]) -> Outcomes:
+    for position, task in enumerate(tasks):
+        yield position, interruptibly(partial(attempt, task.job, task.dataset, threads=1))

@@ -1,14 +1,13 @@
-"""A command's writes to the store."""
+"""A command's dealings with the store. MLflow is imported when the first of them comes."""
 
 from __future__ import annotations
 
-import signal
-import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from regbench.cli.interrupts import uninterrupted
 from regbench.cli.preparation import notice_after
 from regbench.cli.words import connect
 from regbench.errors import InputError
@@ -21,12 +20,14 @@ if TYPE_CHECKING:
     from regbench.sweep.task import Failure
     from regbench.tracking.fits import Origin
     from regbench.tracking.record import RunRecord
+    from regbench.tracking.resume import EarlierRun
     from regbench.tracking.store import Store
 
 
 class Logbook:
     def __init__(self, plan: Plan, sweep: str | None = None) -> None:
         self.tracking = plan.settings.tracking
+        self.is_local = self.tracking.scheme == "sqlite"
         self.sweep = sweep
         self.swept_keys = _swept_keys(plan.jobs)
 
@@ -68,10 +69,12 @@ class Logbook:
         with self.explaining_faults(), self.undisturbed():
             log_model(self.store.client, run_id)
 
-    def delete(self, run_ids: Iterable[str]) -> None:
-        with self.explaining_faults():
-            for run_id in list(run_ids):  # before any deletion shifts the pages of a search
-                self.store.client.delete_run(run_id)
+    def finished_before(self, fingerprints: Container[str]) -> Iterator[EarlierRun]:
+        return self._earlier(fingerprints, "FINISHED")
+
+    def half_written(self, fingerprints: Container[str]) -> list[EarlierRun]:
+        """Runs that a kill cut short, or that another command is writing this moment."""
+        return list(self._earlier(fingerprints, "RUNNING"))
 
     @contextmanager
     def explaining_faults(self) -> Iterator[None]:
@@ -87,25 +90,21 @@ class Logbook:
                 f"{describe_fault(error)}\nMend it and run the command again. Logged runs are kept."
             ) from None
 
-    @contextmanager
-    def undisturbed(self) -> Iterator[None]:
+    def undisturbed(self) -> AbstractContextManager[None]:
         """Let a local write end before Ctrl-C takes effect. A remote one might never end."""
-        in_main_thread = threading.current_thread() is threading.main_thread()
-        if self.tracking.scheme != "sqlite" or not in_main_thread:
-            yield
-            return
-        pressed = []
-        usual = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, usual)
-        if pressed:
-            signal.raise_signal(signal.SIGINT)
+        return uninterrupted() if self.is_local else nullcontext()
+
+    def _earlier(self, fingerprints: Container[str], status: str) -> Iterator[EarlierRun]:
+        from regbench.tracking.resume import earlier_runs
+
+        return earlier_runs(self.store, code_digest(), fingerprints, status)
 
     def _write(self, record: RunRecord) -> str:
         waiting = f"{self.tracking.shown} is not answering. Still trying; Ctrl-C gives up."
-        with self.explaining_faults(), notice_after(15, waiting):
+        with (
+            self.explaining_faults(),
+            nullcontext() if self.is_local else notice_after(15, waiting),
+        ):
             return self.store.write_run(record)
 
     def _origin(self, planned: PlannedJob, digest: str | None) -> Origin:

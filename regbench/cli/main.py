@@ -16,14 +16,25 @@ BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command and return its exit status."""
-    if argv is None:  # the process is ours
-        argv = sys.argv[1:]
-        # Imports make millions of objects that stay. Searching them for garbage is wasted time,
-        # and on the way out would take a sixth of a short command.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
-    words = list(argv)
+    """Run a command and return its exit status. With no `argv`, the process is ours to end."""
+    if argv is not None:
+        return _run_command(list(argv))
+    # Imports make millions of objects that stay. Searching them for garbage is wasted time,
+    # and on the way out would take a sixth of a short command.
+    gc.set_threshold(100_000)
+    status = None
+
+    @atexit.register  # first, so that it runs once the store is closed
+    def leave() -> None:
+        gc.freeze()
+        if status == INTERRUPTED:  # or BLAS would wait for the threads that were abandoned
+            os._exit(status)
+
+    status = _run_command(sys.argv[1:])
+    return status
+
+
+def _run_command(words: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # not every terminal can show λ and ±
             stream.reconfigure(errors="backslashreplace")

@@ -6,9 +6,10 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from regbench.cli.executors import executor
+from regbench.cli.interrupts import interruptibly
 from regbench.cli.job_config import PlannedJob
 from regbench.cli.logbook import Logbook
-from regbench.cli.output import print_result_json, print_run_json
+from regbench.cli.output import print_earlier_json, print_result_json
 from regbench.cli.plan import Plan
 from regbench.data.dataset import Dataset, DatasetSpec
 from regbench.errors import InputError, UnsupportedError
@@ -17,10 +18,8 @@ from regbench.report.progress import progress_display
 from regbench.report.text import counted
 from regbench.runner import Progress, check_job
 from regbench.sweep.fingerprint import fingerprint
-from regbench.sweep.resume import earlier_runs, half_written
 from regbench.sweep.tally import Tally
 from regbench.sweep.task import Executor, Failure, Outcome, Skip, Success, Task
-from regbench.tracking import names
 
 SOME_FAILED = 1
 
@@ -36,7 +35,7 @@ def run_sweep(plan: Plan) -> int:
     try:
         with progress_display() as progress:
             progress("Reading the data", 0, 0)
-            if waiting := sweep.runnable():
+            if waiting := interruptibly(sweep.runnable):
                 with executor(plan, progress) as execute:
                     sweep.run(waiting, execute, progress)
         sweep.conclude()
@@ -86,9 +85,9 @@ class _Sweep:
 
     def run(self, waiting: dict[str, _Entry], execute: Executor, progress: Progress) -> None:
         progress("Opening the store", 0, 0)
-        store, fingerprints = self.logbook.open(), set(waiting)
+        fingerprints = set(waiting)
         with self.logbook.explaining_faults():
-            leftovers = {run.info.run_id for run in half_written(store, fingerprints)}
+            leftovers = {run.run_id for run in self.logbook.half_written(fingerprints)}
             self._resume(waiting)
         if entries := list(waiting.values()):
             done = len(self.tally.finished)
@@ -118,10 +117,10 @@ class _Sweep:
     def _resume(self, waiting: dict[str, _Entry]) -> None:
         """Take the jobs that have finished before out of `waiting`."""
         total = len(waiting)
-        for key, run in earlier_runs(self.logbook.store, waiting):
-            self.tally.finished[run.info.run_id] = waiting.pop(key).task.job
+        for run in self.logbook.finished_before(waiting):
+            self.tally.finished[run.run_id] = waiting.pop(run.fingerprint).task.job
             if self.as_json:
-                print_run_json(self.logbook.store, run)
+                print_earlier_json(run)
         if skipped := total - len(waiting):
             warn(
                 f"Skipping {skipped:,} of {counted(total, 'job')}, finished before with the same "
@@ -152,8 +151,9 @@ class _Sweep:
     def _clear_up(self, fingerprints: Container[str], leftovers: Container[str]) -> None:
         """What was half written before we began, and still is, has lost its writer. So has a run
         of our own whose creation a server never confirmed."""
-        self.logbook.delete(
-            run.info.run_id
-            for run in half_written(self.logbook.store, fingerprints)
-            if run.info.run_id in leftovers or run.data.tags.get(names.SWEEP) == self.id
-        )
+        with self.logbook.explaining_faults():
+            self.logbook.store.delete_runs(
+                run.run_id
+                for run in self.logbook.half_written(fingerprints)
+                if run.run_id in leftovers or run.sweep == self.id
+            )

@@ -7,25 +7,18 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from regbench.data.predictor import Predictor
-from regbench.tracking import names
 
 if TYPE_CHECKING:
-    from mlflow.entities import Run
-
     from regbench.result import Result
-    from regbench.tracking.store import Store
+    from regbench.tracking.resume import EarlierRun
 
 
 def print_result_json(run_id: str, params: Mapping[str, str], result: Result) -> None:
     _print(run_id, params, result.metrics, result.converged, Predictor.of(result))
 
 
-def print_run_json(store: Store, run: Run) -> None:
-    from regbench.tracking.model import read_predictor
-
-    scalars = {key: value for key, value in run.data.metrics.items() if "/" not in key}
-    converged = run.data.tags[names.CONVERGED] == "true"
-    _print(run.info.run_id, run.data.params, scalars, converged, read_predictor(store, run))
+def print_earlier_json(run: EarlierRun) -> None:
+    _print(run.run_id, run.params, run.metrics, run.converged, run.predictor())
 
 
 def _print(

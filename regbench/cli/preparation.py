@@ -1,8 +1,10 @@
 """The cores to compute on, and word of any wait that lies ahead."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from threading import Timer
+
+from numba.core import event
 
 from regbench.errors import InputError
 from regbench.report.console import warn
@@ -20,17 +22,21 @@ def cores_to_use(workers: int | None) -> int:
     return workers or cores
 
 
-@contextmanager
-def compilation_announced() -> Iterator[bool]:
-    """Yield whether the kernels have yet to be compiled.
+class _CompilationNotice(event.Listener):
+    given = False
 
-    The notice waits a moment, so that input which the runner refuses gets its message alone.
-    """
-    from regbench.solvers import kernels_are_cached
+    def on_start(self, _: event.Event) -> None:
+        if not self.given:
+            self.given = True
+            warn(_NOTICE)
 
-    lies_ahead = not kernels_are_cached()
-    with notice_after(0.5, _NOTICE) if lies_ahead else nullcontext():
-        yield lies_ahead
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+def compilation_announced() -> AbstractContextManager[object]:
+    """Say so if numba starts to compile. Loading from its cache is no such event."""
+    return event.install_listener("numba:compile", _CompilationNotice())
 
 
 @contextmanager

@@ -1,7 +1,11 @@
 """One job, from its plan to its run in the store."""
 
+import operator
 import time
+from collections.abc import Callable
+from typing import Any
 
+from regbench.cli.interrupts import interruptibly
 from regbench.cli.logbook import Logbook
 from regbench.cli.output import print_result_json
 from regbench.cli.plan import Plan
@@ -13,7 +17,7 @@ from regbench.runner import check_job, run_job
 
 
 def run_and_report(plan: Plan) -> None:
-    result, run_id = run_single(plan)
+    result, run_id = run_single(plan, interruptibly)
     if plan.settings.output == "json":
         print_result_json(run_id, plan.jobs[0].params, result)
         for note in (*result.schema.notes, *result.notes):
@@ -25,22 +29,27 @@ def run_and_report(plan: Plan) -> None:
     print_run_summary(result, plan.jobs[0].data_name, footer)
 
 
-def run_single(plan: Plan) -> tuple[Result, str]:
-    """Whatever can be refused is refused first: the cheapest checks, then the store, then work."""
+def run_single(
+    plan: Plan, perform: Callable[[Callable[[], Any]], Any] = operator.call
+) -> tuple[Result, str]:
+    """Whatever can be refused is refused first: the cheapest checks, then the store, then work.
+
+    `perform` calls the long steps.
+    """
     (planned,), settings = plan.jobs, plan.settings
     job = planned.job
     check_job(job)
     cores = cores_to_use(settings.workers)
     with progress_display() as progress:
         progress("Reading the data", 0, 0)
-        dataset = job.dataset.load(job.seed, job.cv.column)
+        dataset = perform(lambda: job.dataset.load(job.seed, job.cv.column))
         progress("Opening the store", 0, 0)
         logbook = Logbook(plan)
         logbook.open()
         progress("Fitting", 0, 0)
         start = time.perf_counter()
         with compilation_announced():
-            result = run_job(job, dataset, cores, progress)
+            result = perform(lambda: run_job(job, dataset, cores, progress))
         seconds = time.perf_counter() - start
 
         progress("Logging the run", 0, 0)

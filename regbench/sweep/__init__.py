@@ -1,1 +1,1 @@
-"""Many jobs: executors, resume and progress."""
+"""Many jobs: where they run, and what tells one from another."""

@@ -69,11 +69,6 @@ def attempt(job: Job, dataset: Dataset | None, threads: int) -> Outcome:
         return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
 
 
-def in_this_process(tasks: Sequence[Task]) -> Outcomes:
-    for position, task in enumerate(tasks):
-        yield position, attempt(task.job, task.dataset, threads=1)
-
-
 def use_one_blas_thread() -> threadpool_limits:
     """From now on, or to the end of a `with` block. A worker's share of the cores is its own."""
     return threadpool_limits(1, user_api="blas")

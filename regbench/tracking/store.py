@@ -5,7 +5,7 @@ import getpass
 import math
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,9 +23,9 @@ from regbench import __version__
 from regbench.errors import InputError, nearest_hint
 from regbench.tracking import local, names
 from regbench.tracking.address import Tracking, without_credentials
-from regbench.tracking.batch import Batch, BatchWriter, batch_writer
 from regbench.tracking.faults import STORE_FAULTS, Step, describe_fault, through_outages
 from regbench.tracking.record import RunRecord
+from regbench.tracking.writers import Ending, RunWriter, run_writer
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,7 +35,7 @@ class Store:
     tracking: Tracking
     experiment_id: str
     experiment_name: str
-    write_batch: BatchWriter
+    writer: RunWriter
     notes: tuple[str, ...]  # what opening it repaired, for the user
 
     @property
@@ -63,7 +63,7 @@ class Store:
                 return
 
     def read_artifact(self, run: Run, name: str) -> bytes:
-        files = self._files(run)
+        files = self._files(run.info.artifact_uri)
         try:
             if isinstance(files, LocalArtifactRepository):
                 return Path(files.artifact_dir, name).read_bytes()
@@ -79,42 +79,54 @@ class Store:
         """Log one run. Its status is set last, so a run cut short never counts as finished."""
         now = int(time.time() * 1000)
         tags = {**_COMMON_TAGS, **record.tags}
-        run = self._patiently(self.client.create_run)(
-            self.experiment_id,
-            start_time=now - int(record.seconds * 1000),
-            tags={key: value[:MAX_TAG_VAL_LENGTH] for key, value in tags.items()},
-            run_name=record.name[:250],
+        run_id, artifact_uri = self._patiently(self.writer.begin)(
+            record.name[:250],
+            {key: value[:MAX_TAG_VAL_LENGTH] for key, value in tags.items()},
+            now - int(record.seconds * 1000),
         )
-        run_id = run.info.run_id
         if record.inputs:
             self._patiently(self.client.log_inputs)(run_id, list(record.inputs))
-        with TemporaryDirectory() as folder:
-            for name, content in record.artifacts.items():
-                Path(folder, name).parent.mkdir(exist_ok=True)
-                Path(folder, name).write_bytes(content)
-            self._patiently(self._files(run).log_artifacts)(folder)
-        curves: dict[str, Mapping[int, float]] = {
-            key: {0: value} for key, value in record.metrics.items()
-        }
-        curves |= record.curves
-        metrics = [
-            Metric(key, float(value), now, step)
-            for key, curve in curves.items()
-            for step, value in curve.items()
-            if math.isfinite(value)  # MLflow would hand infinity back as a number
-        ]
+        self._write_files(self._files(artifact_uri), record.artifacts)
         params = [Param(key, value[:MAX_PARAM_VAL_LENGTH]) for key, value in record.params.items()]
-        self._patiently(self.write_batch)(
-            Batch(run_id, params, metrics, record.status, end_time=now)
-        )
+        ending = Ending(params, _metrics(record, now), record.status, now)
+        self._patiently(self.writer.end)(run_id, ending)
         return run_id
+
+    def delete_runs(self, run_ids: Iterable[str]) -> None:
+        for run_id in list(run_ids):  # before any deletion shifts the pages of a search
+            self.client.delete_run(run_id)
+
+    def _write_files(self, files: ArtifactRepository, contents: Mapping[str, bytes]) -> None:
+        if isinstance(files, LocalArtifactRepository):
+            _fill(files.artifact_dir, contents)
+        else:
+            with TemporaryDirectory() as folder:
+                _fill(folder, contents)
+                self._patiently(files.log_artifacts)(folder)
 
     def _patiently(self, step: Step) -> Step:
         return step if self.tracking.scheme == "sqlite" else through_outages(step)
 
-    def _files(self, run: Run) -> ArtifactRepository:
+    def _files(self, artifact_uri: str) -> ArtifactRepository:
         # The client's own artifact calls would first fetch the whole run again.
-        return get_artifact_repository(run.info.artifact_uri, tracking_uri=self.uri)
+        return get_artifact_repository(artifact_uri, tracking_uri=self.uri)
+
+
+def _fill(folder: str, contents: Mapping[str, bytes]) -> None:
+    for name, content in contents.items():
+        file = Path(folder, name)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+
+
+def _metrics(record: RunRecord, now: int) -> list[Metric]:
+    curves = {**{key: {0: value} for key, value in record.metrics.items()}, **record.curves}
+    return [
+        Metric(key, float(value), now, step)
+        for key, curve in curves.items()
+        for step, value in curve.items()
+        if math.isfinite(value)  # MLflow would hand infinity back as a number
+    ]
 
 
 def open_store(tracking: Tracking, create: bool = False) -> Store:
@@ -141,7 +153,7 @@ def open_store(tracking: Tracking, create: bool = False) -> Store:
         tracking=tracking,
         experiment_id=experiment.experiment_id,
         experiment_name=experiment.name,
-        write_batch=batch_writer(client, database),
+        writer=run_writer(client, experiment.experiment_id, database),
         notes=tuple(notes),
     )
     _require_usable(store, experiment)

@@ -3,14 +3,15 @@
 import os
 import subprocess
 import sys
-import time
 
+import numba
 import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
 import regbench
 import regbench.solvers
+from regbench.cli.preparation import compilation_announced
 from regbench.errors import InputError
 from regbench.tracking import names
 from regbench.tracking.address import Tracking
@@ -107,13 +108,10 @@ def test_run_is_the_same_job_from_python(store):
         regbench.run("penalty=laso")
 
 
-def test_compilation_is_announced_only_when_it_lies_ahead(cli, monkeypatch):
-    words = ("-m", "penalty=ridge", "lambda=1", "workers=1", "output=json")
-    monkeypatch.setattr("regbench.solvers.kernels_are_cached", lambda: False)
-    monkeypatch.setattr("regbench.cli.executors.compile_kernels", lambda: time.sleep(1))
-    assert "Compiling" in cli(*words).err
-    monkeypatch.setattr("regbench.solvers.kernels_are_cached", lambda: True)
-    assert "Compiling" not in cli(*words, "seed=1").err
+def test_compilation_is_announced_once(capsys):
+    with compilation_announced():
+        numba.njit(lambda: 1)(), numba.njit(lambda: 2)()
+    assert capsys.readouterr().err.count("Compiling") == 1
 
 
 def test_eight_commands_at_once_on_a_new_store_all_succeed(start, workdir):
@@ -122,6 +120,7 @@ def test_eight_commands_at_once_on_a_new_store_all_succeed(start, workdir):
     commands = [start("penalty=ridge", "lambda=1", f"seed={seed}") for seed in range(8)]
     errors = [command.communicate(timeout=600)[1] for command in commands]
     assert [command.returncode for command in commands] == [0] * 8, errors
+    assert "Compiling" not in "".join(errors)
     assert {file.name for file in workdir.iterdir()} <= {"mlflow.db", "mlruns"}
     seeds = [run.data.params["seed"] for run in open_store(Tracking()).search()]
     assert sorted(seeds) == list("01234567")

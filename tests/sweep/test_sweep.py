@@ -63,7 +63,7 @@ def test_results_do_not_depend_on_the_workers(cli):
 
 def test_a_sweep_skips_what_has_finished(cli):
     first = cli(*SMALL, "seed=0,1", "workers=1").runs
-    again = cli(*SMALL, "seed=range(3)", "lambda=auto", "dataset.snr=3", "workers=1")
+    again = cli(*SMALL, "seed=range(3)", "lambda=auto", "solver.tol=0.000001", "workers=1")
     assert "Skipping 2 of 3 jobs" in again.err
     assert len(again.runs) == 3
     assert all(run in again.runs for run in first)
@@ -166,6 +166,16 @@ def test_ctrl_c_stops_a_running_job_and_keeps_what_is_done(
     assert f"Stopped with {len(kept)} of 1,000 jobs finished" in err
     assert "Traceback" not in err
     assert len(kept) == count_runs()
+
+
+@pytest.mark.parametrize("sweep", [True, False])
+def test_ctrl_c_does_not_wait_for_compiled_code(sweep, start, unruly, wait_until, workdir):
+    process = start(*(unruly if sweep else unruly[1:]), "dataset.grinds=0", "workers=1")
+    wait_until(Path("stalled").exists)
+    process.send_signal(signal.SIGINT)
+    _, err = process.communicate(timeout=30)
+    assert (process.returncode, "Traceback" in err) == (130, False)
+    assert [file.name for file in workdir.glob("mlflow.db*")] == ["mlflow.db"]
 
 
 @pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])

@@ -6,13 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from mlflow.exceptions import MlflowException
 
 from regbench.errors import InputError
 from regbench.tracking import local, names
 from regbench.tracking.address import Tracking
-from regbench.tracking.batch import batch_writer
 from regbench.tracking.record import RunRecord
 from regbench.tracking.store import open_store
+from regbench.tracking.writers import ClientWriter, SqliteWriter
 
 RECORD = RunRecord(
     "a run",
@@ -54,8 +55,8 @@ def test_a_run_comes_back_as_it_was_written(store):
 def test_direct_writes_leave_the_rows_that_mlflows_client_would(store, monkeypatch):
     monkeypatch.setattr("time.time", lambda: 1e9)
     record = replace(RECORD, metrics={"score": 0.1 + 0.2, "count": 3, "lost": math.inf})
-    through_client = replace(store, write_batch=batch_writer(store.client, None))
-    assert store.write_batch.func is not through_client.write_batch.func
+    through_client = replace(store, writer=ClientWriter(store.client, store.experiment_id))
+    assert isinstance(store.writer, SqliteWriter)
 
     def rows(run_id):
         with closing(sqlite3.connect("mlflow.db")) as connection:
@@ -76,7 +77,7 @@ def test_tables_that_we_do_not_know_are_left_to_mlflows_client(workdir):
     with closing(sqlite3.connect("mlflow.db")) as connection:
         connection.execute("ALTER TABLE metrics ADD COLUMN from_a_later_mlflow TEXT")
     store = open_store(Tracking(), create=True)
-    assert store.write_batch.args == (store.client,)
+    assert isinstance(store.writer, ClientWriter)
 
 
 def test_a_run_cut_short_is_not_finished(store):
@@ -165,6 +166,8 @@ def test_a_deleted_experiment_is_explained(store):
     store.client.delete_experiment(store.experiment_id)
     with pytest.raises(InputError, match=r"(?s)was deleted.*restore --experiment-id 1"):
         open_store(Tracking(), create=True)
+    with pytest.raises(MlflowException, match="has been deleted"):  # in the middle of a sweep
+        store.write_run(RECORD)
 
 
 def test_reading_creates_nothing(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """A user's own kind of dataset. Each field is the seed on which it misbehaves in that way."""
 
+import hashlib
 import os
 import sys
 import time
@@ -20,6 +21,7 @@ class Unruly:
     dies: int | None
     dies_once: int | None
     stalls: int | None  # until a file named go appears
+    grinds: int | None  # for minutes, in one call that is deaf to signals
 
     def load(self, seed, fold_column=None):
         if seed == self.raises:
@@ -33,6 +35,9 @@ class Unruly:
             Path("stalled").write_text(str(os.getpid()))
             while not Path("go").exists():
                 time.sleep(0.05)
+        if seed == self.grinds:
+            Path("stalled").touch()
+            hashlib.pbkdf2_hmac("sha256", b"", b"", 2**31 - 1)
         rng = np.random.default_rng(seed)
         X = rng.standard_normal((30, 3))
         return Dataset(Schema(30, ("a", "b", "c")), X, X[:, 0] + rng.standard_normal(30))

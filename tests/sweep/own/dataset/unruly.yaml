@@ -6,3 +6,4 @@ exits: null
 dies: null
 dies_once: null
 stalls: null
+grinds: null
