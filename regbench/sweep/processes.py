@@ -9,8 +9,8 @@ import multiprocessing
 import os
 import signal
 from collections import deque
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from threading import Thread
 
@@ -19,6 +19,7 @@ from regbench.solvers import compile_kernels
 from regbench.sweep.task import WORKER_DIED, Outcome, Outcomes, Task, attempt, use_one_blas_thread
 
 ATTEMPTS = 2  # a worker may be killed for another's appetite, so its job gets a second try
+_BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 
 
 class Pool:
@@ -75,12 +76,8 @@ class _Worker:
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self.dataset: Dataset | None = None
-        # Ctrl-C reaches the whole process group. A child that starts with it ignored stays silent.
-        usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
+        with _inherited_by_workers():
             self.process.start()
-        finally:
-            signal.signal(signal.SIGINT, usual)
         theirs.close()
 
     def begin(self, task: Task, threads: int) -> None:
@@ -101,6 +98,21 @@ class _Worker:
         self.process.kill()
         self.process.join()
         self.pipe.close()
+
+
+@contextmanager
+def _inherited_by_workers() -> Iterator[None]:
+    # Ctrl-C reaches the whole process group. A child that starts with it ignored stays silent.
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # OpenBLAS starts a thread for each core as it loads: thousands, over a large machine's workers.
+    threads_were_set = _BLAS_THREADS in os.environ
+    os.environ.setdefault(_BLAS_THREADS, "1")
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if not threads_were_set:
+            del os.environ[_BLAS_THREADS]
 
 
 def _serve(pipe: Connection) -> None:

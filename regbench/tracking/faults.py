@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import textwrap
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -40,7 +41,9 @@ def through_outages(step: Step) -> Step:
 
 
 def describe_fault(error: Exception) -> str:
-    return without_credentials(str(error)).partition("\n")[0][:300]
+    return textwrap.shorten(
+        without_credentials(str(error)).partition("\n")[0], 240, placeholder=" …"
+    )
 
 
 def _fit_to_print(record: logging.LogRecord) -> bool:

@@ -84,11 +84,9 @@ class Store:
             {key: value[:MAX_TAG_VAL_LENGTH] for key, value in tags.items()},
             now - int(record.seconds * 1000),
         )
-        if record.inputs:
-            self._patiently(self.client.log_inputs)(run_id, list(record.inputs))
         self._write_files(self._files(artifact_uri), record.artifacts)
         params = [Param(key, value[:MAX_PARAM_VAL_LENGTH]) for key, value in record.params.items()]
-        ending = Ending(params, _metrics(record, now), record.status, now)
+        ending = Ending(params, _metrics(record, now), record.inputs, record.status, now)
         self._patiently(self.writer.end)(run_id, ending)
         return run_id
 

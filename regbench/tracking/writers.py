@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param
+from mlflow.entities import DatasetInput, Metric, Param
 from mlflow.exceptions import MlflowException
 from mlflow.utils.mlflow_tags import MLFLOW_RUN_NAME, MLFLOW_USER
 from mlflow.utils.uri import append_to_uri_path
@@ -30,6 +30,19 @@ _COLUMNS = {
     "params": ("run_uuid", "key", "value"),
     "metrics": _METRIC_COLUMNS,
     "latest_metrics": _METRIC_COLUMNS,
+    "datasets": (
+        *("dataset_uuid", "experiment_id", "name", "digest"),
+        *("dataset_source_type", "dataset_source", "dataset_schema", "dataset_profile"),
+    ),
+    "inputs": (
+        "input_uuid",
+        "source_type",
+        "source_id",
+        "destination_type",
+        "destination_id",
+        "step",
+    ),
+    "input_tags": ("input_uuid", "name", "value"),
 }
 
 
@@ -41,6 +54,7 @@ class NewRun(NamedTuple):
 class Ending(NamedTuple):
     params: Sequence[Param]
     metrics: Sequence[Metric]  # finite
+    inputs: Sequence[DatasetInput]
     status: str
     time: int
 
@@ -68,6 +82,8 @@ class ClientWriter:
         return NewRun(info.run_id, info.artifact_uri)
 
     def end(self, run_id: str, ending: Ending) -> None:
+        if ending.inputs:
+            self.client.log_inputs(run_id, list(ending.inputs))
         self.client.log_batch(run_id, ending.metrics, ending.params, synchronous=True)
         self.client.set_terminated(run_id, ending.status, ending.time)
 
@@ -79,6 +95,10 @@ class SqliteWriter:
         self.experiment_id = experiment_id
         self.connection = local.connect(database)
         weakref.finalize(self, self.connection.close)  # at the latest when Python exits
+        if self.connection.execute("PRAGMA journal_mode").fetchall() == [("wal",)]:
+            # Waiting for the disk at each commit would take most of a run's time, and in this
+            # mode a power cut leaves the database sound without it.
+            self.connection.execute("PRAGMA synchronous = NORMAL")
 
     def knows_tables(self) -> bool:
         query = "SELECT name FROM pragma_table_info(?)"
@@ -105,6 +125,8 @@ class SqliteWriter:
             self._insert("params", [(run_id, param.key, param.value) for param in ending.params])
             self._insert("metrics", metrics)
             self._insert("latest_metrics", list({row[1]: row for row in metrics}.values()))
+            for used in ending.inputs:
+                self._insert_input(run_id, used)
             self.connection.execute(
                 "UPDATE runs SET status = ?, end_time = ? WHERE run_uuid = ?",
                 (ending.status, ending.time, run_id),
@@ -119,6 +141,19 @@ class SqliteWriter:
         if not found:
             raise MlflowException("The experiment has been deleted.")
         return str(found[0][0])
+
+    def _insert_input(self, run_id: str, used: DatasetInput) -> None:
+        data, link = used.dataset, uuid.uuid4().hex
+        key = (self.experiment_id, data.name, data.digest)
+        known = self.connection.execute(
+            "SELECT dataset_uuid FROM datasets WHERE (experiment_id, name, digest) = (?, ?, ?)", key
+        ).fetchall()
+        data_id = known[0][0] if known else uuid.uuid4().hex
+        if not known:
+            source = (data.source_type, data.source, data.schema, data.profile)
+            self._insert("datasets", [(data_id, *key, *source)])
+        self._insert("inputs", [(link, "DATASET", data_id, "RUN", run_id, 0)])
+        self._insert("input_tags", [(link, tag.key, tag.value) for tag in used.tags])
 
     def _insert(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
         names, marks = ", ".join(_COLUMNS[table]), ", ".join("?" * len(_COLUMNS[table]))

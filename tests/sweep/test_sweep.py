@@ -194,6 +194,9 @@ def test_solvers_stand_side_by_side(cli, store):
     assert runs.keys() == {"cholesky", "svd", "gd", "sgd"}
     for solver, run in runs.items():
         assert run.metrics["fit_seconds"] > 0
-        assert run.metrics["cv_mse"] == pytest.approx(runs["svd"].metrics["cv_mse"], rel=0.05)
+        if solver == "sgd":  # it stops short, so it is held to the objective alone
+            assert run.metrics["duality_gap"] < 0.05
+        else:
+            assert run.metrics["cv_mse"] == pytest.approx(runs["svd"].metrics["cv_mse"], rel=0.005)
         assert ("history/objective" in run.metrics) == (solver in ("gd", "sgd"))
         assert run.tags[names.CONVERGED] == str(run.metrics["duality_gap"] <= 1e-6).lower()

@@ -1,4 +1,5 @@
 import math
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -6,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from mlflow.entities import Dataset, DatasetInput, InputTag
 from mlflow.exceptions import MlflowException
 
 from regbench.errors import InputError
@@ -54,23 +56,29 @@ def test_a_run_comes_back_as_it_was_written(store):
 
 def test_direct_writes_leave_the_rows_that_mlflows_client_would(store, monkeypatch):
     monkeypatch.setattr("time.time", lambda: 1e9)
-    record = replace(RECORD, metrics={"score": 0.1 + 0.2, "count": 3, "lost": math.inf})
-    through_client = replace(store, writer=ClientWriter(store.client, store.experiment_id))
+    data = Dataset("t.csv", "abc", "local", "{}", profile='{"num_rows": 3}')
+    record = replace(
+        RECORD,
+        metrics={"score": 0.1 + 0.2, "count": 3, "lost": math.inf},
+        inputs=[DatasetInput(data, [InputTag("context", "training")])],
+    )
+    with closing(sqlite3.connect("mlflow.db")) as first, closing(sqlite3.connect("b.db")) as second:
+        first.backup(second)
+    twin = open_store(Tracking("sqlite:///b.db"))
+    twin = replace(twin, writer=ClientWriter(twin.client, twin.experiment_id))
     assert isinstance(store.writer, SqliteWriter)
 
-    def rows(run_id):
-        with closing(sqlite3.connect("mlflow.db")) as connection:
-            tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
-            return sorted(
-                f"{table} {row}".replace(run_id, "ID")
-                for (table,) in tables.fetchall()
-                for row in connection.execute(f"SELECT * FROM {table}")
-                if run_id in row
-            )
+    def contents(store):
+        """The whole database after two runs, without the random ids, and the runs' inputs."""
+        run_ids = [store.write_run(record) for _ in range(2)]
+        with closing(sqlite3.connect(store.tracking.sqlite_file())) as connection:
+            rows = sorted(re.sub("[0-9a-f]{32}", "ID", row) for row in connection.iterdump())
+        return rows, [store.client.get_run(each).inputs.to_dictionary() for each in run_ids]
 
-    direct = rows(store.write_run(record))
-    assert direct == rows(through_client.write_run(record))
-    assert "lost" not in str(direct)
+    direct = contents(store)
+    assert direct == contents(twin)
+    assert any("'score'" in row for row in direct[0])
+    assert not any("'lost'" in row for row in direct[0])
 
 
 def test_tables_that_we_do_not_know_are_left_to_mlflows_client(workdir):
@@ -192,6 +200,13 @@ def test_mlflows_variables_are_heeded_unless_a_key_is_given(store, monkeypatch):
     monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "named")
     assert open_store(Tracking(), create=True).experiment_name == "named"
     assert open_store(Tracking(experiment="regbench")).experiment_id == store.experiment_id
+
+
+def test_a_store_from_an_older_mlflow_is_left_alone_and_names_the_remedy(workdir):
+    with closing(sqlite3.connect("mlflow.db")) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '0584bdc529eb'")
+    with pytest.raises(InputError, match="mlflow db upgrade"):
+        open_store(Tracking(), create=True)
 
 
 @pytest.mark.parametrize("kind", ["text", "another database"])
