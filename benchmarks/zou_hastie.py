@@ -12,8 +12,8 @@ import numpy as np
 from regbench import PenalizedRegressor
 from regbench.data.synthetic import Synthetic
 from regbench.data.zou_hastie import EXAMPLES, PUBLISHED
-from regbench.report.studies.evidence import median_with_error
-from regbench.report.studies.zou_hastie import Estimate, standard_errors_apart
+from regbench.report.studies.evidence import Estimate, median_with_error
+from regbench.report.studies.zou_hastie import standard_errors_apart
 from regbench.report.text import with_error
 
 DRAWS = 50

@@ -8,7 +8,7 @@ hydra:
   sweeper:
     params:
       penalty: none,ridge
-      lambda: "[logspace(0.00001,10,25)]"  # one list for all draws, so that their paths line up
+      lambda: "[logspace(0.0001,10,26)]"  # one list for all draws, so that their paths line up
       seed: range(100)
 
 study:

@@ -14,6 +14,7 @@ hydra:
       dataset.n_samples: 500
       dataset.n_features: 100
       dataset.n_informative: 5
+      dataset.structure: ar1
       dataset.correlation: 0.35
       dataset.pattern: first
       dataset.snr: logspace(0.05,6,10)
@@ -25,8 +26,9 @@ study:
   _target_: regbench.report.studies.trend.Trend
   title: The lasso and its refinements, from weak signal to strong
   x: dataset.snr
+  x_label: SNR
   spacing: log
   metrics:
     relative_risk: relative risk
     n_nonzero: non-zero coefficients
-    support_f1: recovery of true features (F1)
+    support_f1: recovery of the truth (F1)

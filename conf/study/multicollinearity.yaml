@@ -9,7 +9,7 @@ hydra:
     params:
       dataset.correlation: 0,0.5,0.8,0.9,0.95,0.99
       penalty: none,ridge,lasso,elastic-net
-      seed: range(10)
+      seed: range(20)
 
 study:
   name: multicollinearity
@@ -18,6 +18,6 @@ study:
   x: dataset.correlation
   metrics:
     relative_risk: relative risk
-    coef_sd: spread of coefficients between folds
+    coef_sd: spread between folds
     support_recall: share of true features kept
   shown: [lasso, elastic-net, ridge]

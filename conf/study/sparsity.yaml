@@ -12,7 +12,7 @@ hydra:
       dataset.n_informative: 2,8,20,36
       dataset.snr: 0.5,2,8
       penalty: ridge,lasso,elastic-net
-      seed: range(10)
+      seed: range(20)
 
 study:
   name: sparsity

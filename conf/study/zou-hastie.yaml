@@ -9,7 +9,7 @@ hydra:
     params:
       dataset.example: 1,2,3,4
       penalty: ridge,lasso,elastic-net
-      seed: range(30)  # the paper has 50
+      seed: range(50)
 
 study:
   name: zou-hastie

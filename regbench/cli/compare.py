@@ -21,7 +21,7 @@ from regbench.cli.words import parse_words, store_from
 from regbench.errors import InputError
 from regbench.job import Job, require_choice
 from regbench.report.console import say, warn
-from regbench.report.finding import Study
+from regbench.report.finding import Finding, Study
 from regbench.report.leaderboard import Leaderboard, leaderboards
 from regbench.report.page import SIGNATURE, comparison_page
 from regbench.report.progress import progress_display
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from regbench.tracking.store import Store
 
 DEFAULT_REPORT = "regbench-report.html"
-_MOST_BOARDS_BESIDE_A_FINDING = 4
 # How our own files begin. Any other file is the user's, and is never written over.
 _OPENINGS = {"report": SIGNATURE, "csv": ",".join(EXPORTED[:6])}
 _KEYS = ("sweep", *_OPENINGS)
@@ -46,11 +45,13 @@ def main(args: list[str]) -> None:
         return say(__doc__.rstrip())
     words = {"report": DEFAULT_REPORT, "output": "table"} | parse_words(args, [*_KEYS, "output"])
     require_choice("output", words["output"], ("table", "csv"))
-    boards, written = _compare(words)
+    boards, finding, written = _compare(words)
     if words["output"] == "csv":
         sys.stdout.write(leaderboard_csv(boards))
     else:
         print_leaderboards(boards)
+        if finding:
+            print_finding(finding)
     for path in written:
         (warn if words["output"] == "csv" else say)(f"Wrote {path}")
     return None
@@ -64,11 +65,11 @@ def compare(*words: str) -> DataFrame:
     """
     from pandas import DataFrame
 
-    boards, _ = _compare(parse_words(words, _KEYS))
+    boards, *_ = _compare(parse_words(words, _KEYS))
     return DataFrame(records(boards), columns=EXPORTED).astype({"rank": "Int64"})
 
 
-def _compare(words: Mapping[str, str]) -> tuple[list[Leaderboard], list[Path]]:
+def _compare(words: Mapping[str, str]) -> tuple[list[Leaderboard], Finding | None, list[Path]]:
     files = {
         key: _writable(key, words[key]) for key in _OPENINGS if words.get(key, "none") != "none"
     }
@@ -101,7 +102,7 @@ def _compare(words: Mapping[str, str]) -> tuple[list[Leaderboard], list[Path]]:
 
             progress("Drawing the report", 0, 0)
             _write(files["report"], comparison_page(boards, source, board_charts, finding))
-    return boards, list(files.values())
+    return boards, finding, list(files.values())
 
 
 def _writable(key: str, name: str) -> Path:
@@ -142,7 +143,7 @@ def conclude_sweep(
     if not runs:
         return []
     boards = leaderboards(runs)
-    if not quiet and (study is None or len(boards) <= _MOST_BOARDS_BESIDE_A_FINDING):
+    if not quiet and study is None:
         print_leaderboards(boards)
     finding = study.conclude(runs, [finished[run.run_id] for run in runs]) if study else None
     summary = write_summary(store, Summary(sweep, finished, finding), boards)

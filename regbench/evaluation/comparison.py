@@ -83,12 +83,12 @@ def differences_from(reference: int, paired: PairedLosses) -> dict[int, Differen
     gaps = np.abs(means[first] - means[second])
     raw = np.where(gaps > 0, 2 * stdtr(dof, -gaps / errors), 1.0)
     p_values, levels = holm(raw)
-    margins = errors * stdtrit(dof, 1 - levels / 2)
 
     differences = {}
     for pair in np.flatnonzero((first == reference) | (second == reference)):
         other = int(first[pair] + second[pair] - reference)
-        mean, margin = float(means[other] - means[reference]), float(margins[pair])
+        mean = float(means[other] - means[reference])
+        margin = float(errors[pair] * stdtrit(dof, 1 - levels[pair] / 2))
         clear = bool(p_values[pair] < LEVEL and abs(mean) > NEGLIGIBLE * means[reference])
         differences[other] = Difference(
             mean, mean - margin, mean + margin, float(p_values[pair]), clear

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import fmean
 
 import numpy as np
@@ -20,11 +20,13 @@ from regbench.report.runs import (
     labels,
     method_labels,
 )
+from regbench.report.text import LOSS_NAMES, natural_order
 
 _RESHUFFLED_BY_SEED = ("kfold", "group")
+FAR_BEHIND = 2  # times the best error
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     """One method on one dataset, over its seeds."""
 
@@ -63,7 +65,7 @@ class Entry:
         with np.errstate(all="ignore"):  # a diverged fit
             return float(np.std(self.values(metric), ddof=1) / np.sqrt(len(self.runs)))
 
-    @property
+    @cached_property
     def error(self) -> float:
         return self.mean(f"cv_{self.loss}")
 
@@ -76,8 +78,8 @@ class Entry:
     def on(self, seeds: frozenset[int]) -> Entry:
         return replace(self, runs=tuple(run for run in self.runs if run.seed in seeds))
 
-    def standing(self) -> tuple[bool, bool, float]:
-        """A sort key. A fit that stopped early is not the model it claims to be, so never leads."""
+    def sort_key(self) -> tuple[bool, bool, float]:
+        """A fit that stopped early is not the model it claims to be, so never leads."""
         return not self.converged, math.isnan(self.error), self.error
 
 
@@ -90,8 +92,12 @@ class Curve:
     points: Mapping[float, Entry]  # by rising value
 
     @property
+    def key_name(self) -> str:
+        return self.key.removeprefix("penalty.").replace("lambda", "λ")
+
+    @cached_property
     def lowest(self) -> float:
-        return min(self.points, key=lambda value: self.points[value].standing())
+        return min(self.points, key=lambda value: self.points[value].sort_key())
 
 
 @dataclass(frozen=True)
@@ -111,12 +117,25 @@ class Leaderboard:
     @property
     def best(self) -> Entry | None:
         lowest = [curve.points[curve.lowest] for curve in self.curves]
-        return min(self.ranked or lowest, key=Entry.standing, default=None)
+        return min(self.ranked or lowest, key=Entry.sort_key, default=None)
+
+    @cached_property
+    def tied(self) -> list[Entry]:
+        """The best, and the methods near it that are not clearly worse."""
+        return [*self.ranked[:1], *(e for e in self._unbeaten if not self._is_far_behind(e))]
+
+    @cached_property
+    def uncertain(self) -> list[Entry]:
+        """Far behind, yet not clearly worse. A fit that blows up on a few draws has an interval
+        so wide that it takes in zero, which must not pass for a tie."""
+        return [entry for entry in self._unbeaten if self._is_far_behind(entry)]
+
+    def _is_far_behind(self, entry: Entry) -> bool:
+        return entry.error > FAR_BEHIND * self.ranked[0].error
 
     @property
-    def tied(self) -> list[Entry]:
-        """The best, and the converged methods that are not clearly worse."""
-        return [*self.ranked[:1]] + [
+    def _unbeaten(self) -> list[Entry]:
+        return [
             entry
             for entry in self.ranked[1:]
             if entry.converged and not (entry.difference and entry.difference.clear)
@@ -124,7 +143,7 @@ class Leaderboard:
 
     @property
     def loss_name(self) -> str:
-        return "log loss" if any(entry.loss == "log_loss" for entry in self.entries) else "MSE"
+        return LOSS_NAMES["log_loss" if any(e.loss == "log_loss" for e in self.entries) else "mse"]
 
 
 def leaderboards(runs: Iterable[FinishedRun]) -> list[Leaderboard]:
@@ -137,11 +156,7 @@ def leaderboards(runs: Iterable[FinishedRun]) -> list[Leaderboard]:
         if titles.count(title) > 1:  # the file was changed in between
             title += f" (content {(group[0].digest or '')[:8]})"
         boards.append(_leaderboard(title, group))
-    return sorted(boards, key=lambda board: _natural_order(board.title))
-
-
-def _natural_order(title: str) -> list[tuple[str, float]]:
-    return [(text, float(digits or 0)) for text, digits in re.findall(r"(\D*)(\d*\.?\d*)", title)]
+    return sorted(boards, key=lambda board: natural_order(board.title))
 
 
 def _leaderboard(title: str, runs: Sequence[FinishedRun]) -> Leaderboard:
@@ -151,11 +166,11 @@ def _leaderboard(title: str, runs: Sequence[FinishedRun]) -> Leaderboard:
     for name, method in zip(names, methods, strict=True):
         newest = {run.seed: run for run in reversed(method)}
         entries.append(Entry(name, tuple(newest[seed] for seed in sorted(newest))))
-    entries.sort(key=lambda entry: _natural_order(entry.label))
+    entries.sort(key=lambda entry: natural_order(entry.label))
     curves, entries = _split_off_curves(entries)
     scored = [entry for entry in entries if math.isfinite(entry.error)]
     seeds = _common_seeds(scored)
-    ranked = sorted((e.on(seeds) for e in scored if seeds <= e.seeds), key=Entry.standing)
+    ranked = sorted((e.on(seeds) for e in scored if seeds <= e.seeds), key=Entry.sort_key)
     unranked = [e for e in entries if not (math.isfinite(e.error) and seeds <= e.seeds)]
     if len(ranked) > 1:
         differences = differences_from(0, _paired(ranked))
@@ -175,12 +190,15 @@ def _split_off_curves(entries: list[Entry]) -> tuple[list[Curve], list[Entry]]:
     curves = []
     for key in TUNABLE:
         fixed = [e for e in entries if _fixed_value(e.runs[0].method, key) is not None]
-        families = grouped(fixed, lambda e, key=key: frozen(e.runs[0].method, without=key))  # type: ignore[misc]
-        swept = [family for family in families.values() if len(family) > 1]
+        swept = [family for family in _alike_but_for(key, fixed) if len(family) > 1]
         curves += [_curve(key, family) for family in swept]
         taken = {entry.label for family in swept for entry in family}
         entries = [entry for entry in entries if entry.label not in taken]
     return curves, entries
+
+
+def _alike_but_for(key: str, entries: Sequence[Entry]) -> Iterable[list[Entry]]:
+    return grouped(entries, lambda entry: frozen(entry.runs[0].method, without=key)).values()
 
 
 def _curve(key: str, family: Sequence[Entry]) -> Curve:

@@ -8,6 +8,7 @@ from regbench.report.coefficients import output_classes
 from regbench.report.figures import fits
 from regbench.report.figures.canvas import framed, house_style, saved
 from regbench.report.palette import colours
+from regbench.report.text import LOSS_NAMES, method_in_words
 from regbench.result import Result
 
 
@@ -19,11 +20,14 @@ def run_figures(result: Result) -> dict[str, bytes]:
 
 def _drawn(result: Result) -> Iterator[tuple[str, Axes]]:
     metrics, path = result.metrics, result.path
-    suffix = f": {result.job.penalty.name}{'' if result.converged else ' (NOT CONVERGED)'}"
+    suffix = f": {method_in_words(result.job.penalty.name)}"
+    suffix += "" if result.converged else " (NOT CONVERGED)"
     if fits.has_curve(path):
         axes = framed("Cross-validation" + suffix)
         marks = {f"λ {rule}": metrics.get(f"lambda_{rule}", 0) for rule in ("min", "1se")}
-        fits.draw_cv_curve(axes, path, marks, "log loss" if result.schema.classes else "MSE")
+        fits.draw_cv_curve(
+            axes, path, marks, LOSS_NAMES["log_loss" if result.schema.classes else "mse"]
+        )
         yield "cv_curve", axes
 
         axes = framed("Coefficient path" + suffix)

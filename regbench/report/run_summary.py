@@ -10,7 +10,17 @@ from rich.text import Text
 
 from regbench.report.coefficients import INTERCEPT, output_classes
 from regbench.report.console import plain, say, show
-from regbench.report.text import counted, duration, number, shortened, with_error
+from regbench.report.text import (
+    LOSS_NAMES,
+    capitalized,
+    counted,
+    duration,
+    listed,
+    method_in_words,
+    number,
+    shortened,
+    with_error,
+)
 from regbench.result import Result
 
 LARGEST_SHOWN = 8
@@ -22,12 +32,12 @@ _OTHER_SCORES = {
     "cv_accuracy": "accuracy",
     "cv_auc": "AUC",
 }
-_PRIORS = {"prior_laplace_scale": "Laplace, scale", "prior_variance": "Gaussian, variance"}
+_PRIORS = {"prior_laplace_scale": "Laplace of scale", "prior_variance": "Gaussian of variance"}
 _DETAILS: dict[str, tuple[str, Callable[[float], str]]] = {
+    "posterior_sd": ("posterior sd", number),
     "true": ("true", number),
     "standardized": ("standardized", number),
-    "posterior_sd": ("posterior sd", number),
-    "selection_frequency": ("in folds", "{:.0%}".format),
+    "selection_frequency": ("folds kept", "{:.0%}".format),
     "stability": ("stability", "{:.0%}".format),
 }
 
@@ -54,19 +64,21 @@ def _heading(result: Result, dataset_name: str) -> Text:
     if schema.classes:
         shape.append(f"{len(schema.classes)} classes")
     return Text.assemble(
-        plain(f"{job.penalty.name} on {dataset_name}", "bold"),
+        plain(f"{method_in_words(job.penalty.name)} on {dataset_name}", "bold"),
         plain(f"  {', '.join(shape)}, seed {job.seed}", "dim"),
         plain("" if result.converged else "  NOT CONVERGED", "bold red"),
     )
 
 
 def _facts(result: Result) -> Table:
-    loss_name, loss = ("Log loss", "log_loss") if result.schema.classes else ("MSE", "mse")
+    loss = "log_loss" if result.schema.classes else "mse"
     facts = {
-        loss_name: _error(result, loss),
+        capitalized(LOSS_NAMES[loss]): _error(result, loss),
         "Held out": plain(_other_scores(result)),
         "λ": plain(_choice(result)),
+        "Relaxed": plain(_blend(result)),
         "Non-zero": plain(_sparsity(result)),
+        "Stable": plain(_stable(result)),
         "Truth": plain(_recovery(result)),
         "Prior": plain(_prior(result)),
         "Certificate": _certificate(result),
@@ -116,11 +128,24 @@ def _choice(result: Result) -> str:
         return ""
     text = number(metrics["lambda"])
     if len(result.path.lambdas) > 1:
-        rules = ", ".join(_named(result, {"lambda_min": "min", "lambda_1se": "1se"}, 4))
-        text += f" by the {result.job.cv.rule} rule ({rules})"
+        other = "1se" if result.job.cv.rule == "min" else "min"
+        text += f" by the {result.job.cv.rule} rule ({other}: {number(metrics[f'lambda_{other}'])})"
     if penalty.name == "elastic-net":
         text += f", l1_ratio {number(metrics['l1_ratio'], 3)}"
-    return ", ".join([text, *_named(result, {"relax": "blend"}, 3)])
+    return text
+
+
+def _blend(result: Result) -> str:
+    if (share := result.metrics.get("relax")) is None:
+        return ""
+    return f"{share:.0%} lasso, {1 - share:.0%} unpenalized refit of its features"
+
+
+def _stable(result: Result) -> str:
+    if not (count := int(result.metrics.get("n_stable", 0))):
+        return ""
+    order = np.argsort(-result.coefficient_details["stability"][0], kind="stable")[:count]
+    return listed([shortened(result.schema.feature_names[j], 28) for j in order], LARGEST_SHOWN)
 
 
 def _sparsity(result: Result) -> str:
@@ -158,16 +183,20 @@ def _certificate(result: Result) -> Text:
 def _largest_coefficients(result: Result) -> Table:
     """Ranked by effect on standardised columns, where units cannot mislead."""
     details = {key: _DETAILS[key] for key in _DETAILS if key in result.coefficient_details}
-    classes = output_classes(result)
-    table = Table(box=None, pad_edge=False, header_style="cyan", caption_justify="left")
+    if result.model.coef.all() and result.coefficient_details["selection_frequency"].min() == 1:
+        del details["selection_frequency"]  # nothing was ever dropped
+    classes = output_classes(result) or ()
+    by_class = len(classes) > 1
+    table = Table(box=None, pad_edge=False, header_style="cyan")
+    table.title_justify = table.caption_justify = "left"
     table.add_column("feature", overflow="fold")
-    if classes:
+    if by_class:
         table.add_column("class", overflow="fold")
     for heading in ("coefficient", *(heading for heading, _ in details.values())):
         table.add_column(heading, justify="right", no_wrap=True)
 
     def add_row(name: str, output: int, values: list[str]) -> None:
-        label = [plain(shortened(classes[output], 16))] if classes else []
+        label = [plain(shortened(classes[output], 16))] if by_class else []
         table.add_row(plain(shortened(name, 28)), *label, *values)
 
     for output, feature in _largest(result):
@@ -178,6 +207,8 @@ def _largest_coefficients(result: Result) -> Table:
     hidden = np.count_nonzero(result.model.coef) - table.row_count
     if len(result.model.intercept) == 1:
         add_row(INTERCEPT, 0, [number(result.model.intercept[0])])
+    if len(classes) == 1:
+        table.title = plain(f"Log odds of the class {shortened(classes[0], 28)}", "dim")
     if hidden:
         table.caption = plain(f"and {hidden:,} more in coefficients.csv", "dim")
     return table

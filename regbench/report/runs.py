@@ -97,10 +97,8 @@ def labels(all_settings: Sequence[Settings], lead: str, always: Sequence[str] = 
         words = [f"{_short(key, lead)}={written(settings[key])}" for key in keys]
         return " ".join([settings[lead], *words])
 
-    exact, rounded = (
-        [label(each, written) for each in all_settings] for written in (str, _rounded)
-    )
-    return rounded if len(set(rounded)) == len(set(exact)) else exact
+    exact, brief = ([label(each, written) for each in all_settings] for written in (str, _brief))
+    return brief if len(set(brief)) == len(set(exact)) else exact
 
 
 def method_labels(methods: Sequence[Settings]) -> tuple[list[str], str]:
@@ -112,8 +110,9 @@ def method_labels(methods: Sequence[Settings]) -> tuple[list[str], str]:
     return labels(methods, "penalty", TUNABLE), ""
 
 
-def _rounded(value: str) -> str:
-    """The long numbers of a log grid, to four digits."""
+def _brief(value: str) -> str:
+    """A long list by its ends, and the long numbers of a log grid to four digits."""
+    value = re.sub(r"^(\[[^,]+), (?:[^,]+, ){2,}(?=[^,]+\]$)", r"\1, …, ", value)
     return re.sub(r"\d+\.\d{8,}(e-?\d+)?", lambda found: number(float(found[0])), value)
 
 

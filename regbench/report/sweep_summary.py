@@ -20,6 +20,7 @@ _PLOT_WIDTH = 14
 _LOOKS = {
     "best": ("★", "bold green"),
     "tied": ("≈", ""),
+    "uncertain": ("?", ""),
     "not converged": ("!", "red"),
     "optimistic": ("↓", "yellow"),
 }

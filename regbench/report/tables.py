@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from regbench.data.export import csv_text
 from regbench.evaluation.comparison import LEVEL, NEGLIGIBLE
 from regbench.report.leaderboard import Curve, Entry, Leaderboard
-from regbench.report.text import duration, number, with_error
+from regbench.report.text import LOSS_NAMES, duration, number, with_error
 from regbench.report.verdict import standing
 
 MOST_CURVE_ROWS = 15
@@ -19,8 +19,7 @@ _MEANS: dict[str, tuple[str, Callable[[float], str]]] = {
     "fit_seconds": ("time", duration),
 }
 _MEANINGS = {
-    "MSE": "held out, ± standard error",
-    "log loss": "held out, ± standard error",
+    **dict.fromkeys(LOSS_NAMES.values(), "held out, ± standard error"),
     "vs best": f"paired difference [{1 - LEVEL:.0%} interval, Holm-corrected]",
     "F1": "recovery of the true features",
     "coef sd": "spread between folds",
@@ -71,8 +70,7 @@ def explained(shown: Sequence[Table]) -> str:
 def _curve_table(board: Leaderboard, curve: Curve) -> Table:
     values = list(curve.points)
     shown = {*values[:: math.ceil(len(values) / MOST_CURVE_ROWS)], values[-1], curve.lowest}
-    key = curve.key.removeprefix("penalty.").replace("lambda", "λ")
-    named = [(f"{key}={number(value, 3)}", curve.points[value]) for value in sorted(shown)]
+    named = [(f"{curve.key_name}={number(x, 3)}", curve.points[x]) for x in sorted(shown)]
     return replace(_table(board, curve.label, named), is_curve=True)
 
 

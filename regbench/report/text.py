@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 
+LOSS_NAMES = {"mse": "MSE", "log_loss": "log loss"}
+
 # Control characters, line separators, the marks that reorder text, and undecodable bytes.
 _INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -45,6 +47,26 @@ def duration(seconds: float) -> str:
     if seconds < 1:
         return f"{number(seconds * 1000, 2)} ms"
     return f"{number(seconds, 2)} s"
+
+
+def capitalized(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the F1 in "recovery (F1)" alone."""
+    return text[:1].upper() + text[1:]
+
+
+def span(ordered: Sequence[str]) -> str:
+    """`a to z`, or `a` alone where the two ends are the same."""
+    return " to ".join(dict.fromkeys((ordered[0], ordered[-1])))
+
+
+def method_in_words(label: str) -> str:
+    """`none` does for a row of a table, but not in a sentence."""
+    return re.sub(r"^none\b", "no penalty", label)
+
+
+def natural_order(text: str) -> list[tuple[str, float]]:
+    """A sort key that puts `n=20` before `n=100`."""
+    return [(words, float(digits or 0)) for words, digits in re.findall(r"(\D*)(\d*\.?\d*)", text)]
 
 
 def counted(count: int, noun: str) -> str:

@@ -26,11 +26,16 @@ def verdict(board: Leaderboard) -> str:
         return f"There is no clear difference between {tied}; {_tie_break(board)}."
     runner_up, difference = rivals[0], rivals[0].difference
     assert difference is not None
+    percent = 100 * difference.mean / runner_up.error
     return (
-        f"{best.label} wins: its {board.loss_name} is "
-        f"{number(100 * difference.mean / runner_up.error, 2)}% below that of {runner_up.label}, "
-        f"the runner-up ({p_value(difference.p_value)})."
+        f"{_lead(board)}: its {board.loss_name} is "
+        f"{'over 99' if percent > 99 else number(percent, 2)}% below that of {runner_up.label}, "
+        f"the runner-up ({_p_value(difference.p_value)})."
     )
+
+
+def _lead(board: Leaderboard) -> str:
+    return f"{board.ranked[0].label} {'leads' if board.uncertain else 'wins'}"
 
 
 def _tie_break(board: Leaderboard) -> str:
@@ -43,7 +48,7 @@ def _tie_break(board: Leaderboard) -> str:
     return f"{fastest.label} is the sparsest of them, with {number(fewest, 3)} non-zero"
 
 
-def p_value(p: float) -> str:
+def _p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
 
 
@@ -62,7 +67,7 @@ def _outcome(board: Leaderboard, brief: bool = False) -> str:
     if sum(entry.converged for entry in board.ranked) < 2:
         return "there is nothing to rank"
     if len(board.tied) == 1:
-        return f"{board.tied[0].label} wins"
+        return _lead(board)
     if brief:
         return "there is no clear difference at the top"
     return f"there is no clear difference between {listed([e.label for e in board.tied], most=4)}"
@@ -72,12 +77,14 @@ def standing(board: Leaderboard, entry: Entry) -> str:
     """An entry's place in a word or two."""
     if not entry.converged:
         return "not converged"
-    if any(entry is ranked for ranked in board.ranked):
-        tied = any(entry is other for other in board.tied)
-        return "best" if entry is board.ranked[0] else "tied" if tied else "worse"
-    if any(entry is curve.points[curve.lowest] for curve in board.curves):
-        return "optimistic"
-    return "not ranked"
+    members = {
+        "best": board.ranked[:1],
+        "tied": board.tied,
+        "uncertain": board.uncertain,
+        "worse": board.ranked,
+        "optimistic": [curve.points[curve.lowest] for curve in board.curves],
+    }
+    return next((word for word in members if entry in members[word]), "not ranked")
 
 
 def basis(board: Leaderboard) -> str:
@@ -100,6 +107,11 @@ def remarks(board: Leaderboard) -> list[str]:
         found.append(
             f"Not converged, so unable to win: {listed(failed)}. "
             "Raise solver.epochs, lower solver.lr, or use solver=auto."
+        )
+    if erratic := [entry.label for entry in board.uncertain]:
+        found.append(
+            f"Over twice the best {board.loss_name}, but too erratic for a clear difference: "
+            f"{listed(erratic)}."
         )
     if apart := [entry.label for entry in board.unranked if entry.converged]:
         found.append(f"Not ranked, for lack of seeds that the others ran on: {listed(apart)}.")

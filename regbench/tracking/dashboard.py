@@ -98,11 +98,11 @@ def _state(view: View) -> Json:
             _line("path/cv_loss", against="path/lambda", scale="log"),
             _line("path/n_nonzero", against="path/lambda"),
         ],
-        "Error against sparsity, and against time": [
+        "Error against sparsity and time": [
             _scatter("sparsity", error),
             _scatter("fit_seconds", error),
         ],
-        "Iterative solvers by epoch, and the gap reached": [
+        "Solvers: epochs and gap": [
             _line("history/objective"),
             {"type": "BAR", "metricKey": "duality_gap"},
         ],
@@ -157,6 +157,7 @@ def _line(metric: str, against: str = "", scale: str = "linear") -> Json:
         "xAxisScaleType": "log",
         "scaleType": scale,
         "lineSmoothness": 0,
+        "displayPoints": False,
         "yAxisKey": "metric",
         "yAxisExpressions": [],
         "range": {},

@@ -3,6 +3,7 @@
 import base64
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,9 +11,9 @@ from scipy import stats
 
 import regbench
 from regbench.tracking import names
-from regbench.tracking.history import FITS
+from regbench.tracking.history import FITS, experiment_runs, sweep_runs
 from regbench.tracking.record import RunRecord
-from regbench.tracking.summary import SUMMARIES
+from regbench.tracking.summary import SUMMARIES, read_summary
 
 SMALL = ("-m", "workers=1", "dataset=sparse", "dataset.n_samples=40", "dataset.n_features=25")
 
@@ -69,6 +70,26 @@ def test_every_run_counts_past_a_page_and_other_runs_do_not(store):
         store.write_run(RunRecord("fit", {**params, "seed": str(seed)}, {"cv_mse": seed}, tags))
     (row,) = regbench.compare().itertuples()
     assert (row.seeds, row.cv_mse) == (260, 129.5)
+    assert len(experiment_runs(replace(store, writer=None))) == 260  # as from a server
+
+
+def test_a_local_store_reads_as_it_does_through_mlflows_client(cli, store):
+    cli(*SMALL, "penalty=none,ridge,lasso")
+    cli(*SMALL, "penalty=lasso,elastic-net", "tracking.experiment=other")
+    cli(*SMALL, "penalty=lasso,elastic-net")
+    *_, second, oldest = store.search(FITS)
+    store.client.delete_run(oldest.info.run_id)
+    store.client.set_terminated(second.info.run_id, "FAILED")
+    summary = read_summary(store, "last")
+
+    def read(store):
+        return [
+            [(r.run_id, r.params, r.metrics, r.converged, r.digest, r.folds()) for r in runs]
+            for runs in (experiment_runs(store), sweep_runs(store, summary.sweep, summary.members))
+        ]
+
+    assert [len(runs) for runs in read(store)] == [2, 2]
+    assert read(store) == read(replace(store, writer=None))
 
 
 def test_the_report_stands_alone_and_keeps_users_text(cli, store, workdir):
@@ -88,7 +109,7 @@ def test_the_report_stands_alone_and_keeps_users_text(cli, store, workdir):
     charts = dict(re.findall(r'<img alt="(.*?)" src="data:image/svg\+xml;base64,(.*?)"', page))
     assert list(charts) == [
         "Error against sparsity",
-        "Error along lambda",
+        "Error along λ",
         "Cross-validation curves",
         "Solver convergence",
         "lasso solver=auto",

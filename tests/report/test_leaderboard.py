@@ -72,6 +72,24 @@ def test_a_tie_names_the_sparsest_of_the_tied():
     assert "elastic-net is the sparsest" in verdict(board)
 
 
+def test_a_method_that_blows_up_on_one_draw_is_not_offered_as_a_tie(capsys):
+    wild = [*draws("none", 11, seeds=range(9), nonzero=1), run("none", 1e7, seed=9, nonzero=1)]
+    board = board_of(draws("ridge", 10), wild)
+    assert not board.ranked[1].difference.clear
+    assert (labels(board.tied), labels(board.uncertain)) == (["ridge"], ["none"])
+    assert verdict(board).startswith("ridge leads: its MSE is over 99% below that of none")
+    print_leaderboards([board])
+    assert "too erratic for a clear difference: none" in capsys.readouterr().out
+
+
+def test_a_long_list_is_named_by_its_ends_unless_that_would_merge_two():
+    def names(*lists):
+        return labels(board_of([run("ridge", 1, params={"lambda": one}) for one in lists]).ranked)
+
+    assert names("[1, 2, 3, 4]", "[1, 2, 3]") == ["ridge λ=[1, 2, 3]", "ridge λ=[1, …, 4]"]
+    assert names("[1, 2, 3, 9]", "[1, 5, 6, 9]") == ["ridge λ=[1, 2, 3, 9]", "ridge λ=[1, 5, 6, 9]"]
+
+
 @pytest.mark.parametrize(
     ("other", "title"),
     [

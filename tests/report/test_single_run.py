@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from dataclasses import replace
 
 import matplotlib as mpl
@@ -86,6 +87,14 @@ def test_an_unconverged_fit_is_marked_and_explained(summary):
     assert "NOT CONVERGED" in text
     assert f"Note: {result.notes[0]}" in text
     assert set(run_figures(result)) == {"estimated_vs_true.png", "convergence.png"}
+
+
+def test_the_blend_and_the_stable_features_are_named(summary):
+    data = replace(DATA, n_samples=200, n_features=40, pattern="spaced")
+    result = run_job(Job(data, PenaltySpec("relaxed-lasso"), stability=True), data.load(0))
+    text = summary(result)
+    assert f"{result.metrics['relax']:.0%} lasso" in text
+    assert set(re.findall(r"x\d+", re.search("Stable.*", text)[0])) == {"x1", "x21", "x40"}
 
 
 def test_a_fit_with_no_features(summary):

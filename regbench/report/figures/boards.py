@@ -1,5 +1,6 @@
 """The charts of one leaderboard. Curves and paths are those of each method's first seed."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -7,17 +8,18 @@ from matplotlib.axes import Axes
 
 from regbench.report.figures import fits
 from regbench.report.figures.canvas import framed, house_style, legend, log_scale, saved
-from regbench.report.leaderboard import Curve, Entry, Leaderboard
+from regbench.report.leaderboard import FAR_BEHIND, Curve, Entry, Leaderboard
 from regbench.report.page import Chart
 from regbench.report.palette import PALETTE, colours
 from regbench.report.runs import grouped
-from regbench.report.text import shortened
+from regbench.report.text import number, shortened
 from regbench.result import PathSummary
 
 MOST_METHODS = len(PALETTE)
 MOST_COEFFICIENT_PATHS = 3
 _SIZE = (5.4, 3.3)
 _SMALL = (3.7, 3.0)
+_DASHES = ("-", "--", "-.")
 
 
 def board_charts(board: Leaderboard) -> list[Chart]:
@@ -36,11 +38,11 @@ def _drawn(board: Leaderboard) -> Iterator[tuple[Axes, str]]:
     entries = [*board.ranked, *board.unranked][:MOST_METHODS]
     curves = board.curves[:MOST_METHODS]
     colour = colours(sorted({item.label for items in (entries, curves) for item in items}))
-    if board.best:
+    if board.best and math.isfinite(board.best.error):
         axes = framed("Error against sparsity", _SIZE)
-        _draw_trade_off(axes, entries, curves, colour, board.loss_name)
+        _draw_trade_off(axes, board, entries, colour)
         yield axes, "Lower is more accurate, left is simpler. Bars are one standard error."
-    for key, along_key in grouped(curves, lambda curve: curve.key).items():
+    for key, along_key in grouped(curves, lambda curve: curve.key_name).items():
         axes = framed(f"Error along {key}", _SIZE)
         _draw_swept(axes, along_key, colour, board.loss_name)
         yield axes, "Each ring marks a lowest point, which is optimistic."
@@ -78,30 +80,29 @@ def _fit_error_scale(axes: Axes, errors: Sequence[float], loss_name: str) -> Non
 
 
 def _draw_trade_off(
-    axes: Axes,
-    entries: Sequence[Entry],
-    curves: Sequence[Curve],
-    colour: Mapping[str, str],
-    loss_name: str,
+    axes: Axes, board: Leaderboard, entries: Sequence[Entry], colour: Mapping[str, str]
 ) -> None:
-    shown, errors = [], []
+    """One hopeless method would flatten the rest, so the scale stops at twice the best error."""
+    lowest = min(entry.error for entry in board.entries if math.isfinite(entry.error))
+    ceiling, shown = FAR_BEHIND * lowest, []
     for entry in entries:
-        place = entry.mean("n_nonzero"), entry.error
-        axes.errorbar(*place, entry.standard_error, color=colour[entry.label], lw=1.2, capsize=3)
+        size, shade, name = entry.mean("n_nonzero"), colour[entry.label], _name(entry)
         marker = "o" if entry.converged else "X"
-        shown.append((axes.plot(*place, marker, color=colour[entry.label], ms=8)[0], _name(entry)))
-        errors.append(entry.error)
-    for curve in curves:
-        points = curve.points.values()
-        along = [entry.error for entry in points]
-        sizes = [entry.mean("n_nonzero") for entry in points]
-        (line,) = axes.plot(sizes, along, ".-", color=colour[curve.label], lw=1, alpha=0.7)
-        shown.append((line, f"{curve.label} along {curve.key}"))
-        errors += along
-    axes.set_xlabel("non-zero coefficients")
+        if entry.error <= ceiling:
+            axes.errorbar(size, entry.error, entry.standard_error, color=shade, lw=1.2, capsize=3)
+        else:
+            marker, name = "^", f"{name}, at {number(entry.error, 2)}"
+        height = min(entry.error, ceiling)
+        shown.append((axes.plot(size, height, marker, color=shade, ms=8, clip_on=False)[0], name))
+    for curve in board.curves[:MOST_METHODS]:
+        along = np.transpose([(e.mean("n_nonzero"), e.error) for e in curve.points.values()])
+        (line,) = axes.plot(*along, ".-", color=colour[curve.label], lw=1, alpha=0.7)
+        shown.append((line, f"{curve.label} along {curve.key_name}"))
+    axes.set(xlabel="non-zero coefficients", ylabel=f"held-out {board.loss_name}")
     axes.margins(0.1)
     axes.set_xlim(left=min(axes.get_xlim()[0], 0))
-    _fit_error_scale(axes, errors, loss_name)
+    if axes.get_ylim()[1] > ceiling > 0:
+        axes.set_ylim(max(axes.get_ylim()[0], 0.6 * lowest), ceiling + 0.04 * lowest)
     legend(axes, shown, loc="best")
 
 
@@ -122,7 +123,7 @@ def _draw_swept(
             (marks,) = axes.plot(np.compress(stopped, values), error[stopped], "X", color=shade)
             shown.append((marks, "not converged"))
         errors += error.tolist()
-    axes.set_xlabel(curves[0].key)
+    axes.set_xlabel(curves[0].key_name)
     if "lambda" in curves[0].key and all(min(curve.points) > 0 for curve in curves):
         log_scale(axes, "x")
     _fit_error_scale(axes, errors, loss_name)
@@ -136,12 +137,14 @@ def _draw_cv_curves(
     loss_name: str,
 ) -> None:
     shown, errors = [], []
-    for entry, path in paths:
+    for place, (entry, path) in enumerate(paths):
         on_axis, shade = path.lambdas > 0, colour[entry.label]
         lambdas, loss = path.lambdas[on_axis], path.cv_loss[on_axis]
         line = fits.draw_band(axes, lambdas, loss, path.cv_loss_se[on_axis], shade)
+        # The lasso and an elastic net often coincide, and dashes let the one beneath show.
+        line.set(linestyle=_DASHES[place % len(_DASHES)])
         shown.append((line, _name(entry)))
-        chosen = np.argmin(np.abs(lambdas - entry.runs[0].metrics["lambda"]))
+        chosen = fits.nearest(lambdas, entry.runs[0].metrics["lambda"])
         axes.plot(lambdas[chosen], loss[chosen], "o", color=shade, ms=7, mec="white")
         errors += loss.tolist()
     axes.set_xlabel("λ")

@@ -9,13 +9,14 @@ from typing import Any, Literal
 from matplotlib import style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from regbench.report.palette import FAINT, INK, MUTED, PALETTE
 from regbench.report.text import number, shortened
 
+_LETTERS_AN_INCH = 14
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,  # a column named `$a$` is not a formula
     "svg.fonttype": "none",
@@ -33,6 +34,8 @@ _STYLE: dict[str, Any] = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
+    "figure.constrained_layout.h_pad": 0.1,
+    "figure.constrained_layout.w_pad": 0.1,
     "grid.color": "#eef0f3",
     "lines.linewidth": 1.8,
     "lines.markersize": 5,
@@ -57,7 +60,7 @@ def house_style() -> Iterator[None]:
 
 def framed(title: str, size: tuple[float, float] = (6.4, 4.2)) -> Axes:
     """A new figure's only axes. Margins are fixed: an automatic layout would draw it twice."""
-    left, bottom, right, top = 0.75 / size[0], 0.5 / size[1], 0.15 / size[0], 0.33 / size[1]
+    left, bottom, right, top = 0.9 / size[0], 0.5 / size[1], 0.15 / size[0], 0.33 / size[1]
     axes = Figure(figsize=size).add_axes((left, bottom, 1 - left - right, 1 - bottom - top))
     axes.set_title(title)
     return axes
@@ -69,6 +72,12 @@ def panels(count: int, columns: int = 3, size: tuple[float, float] = (4.0, 3.2))
     rows = -(-count // columns)
     figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
     return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def mosaic(rows: Sequence[Sequence[str]], size: tuple[float, float]) -> dict[str, Axes]:
+    """A new figure's axes by name. A name that is repeated spans its cells."""
+    layout: Any = rows
+    return Figure(figsize=size, layout="constrained").subplot_mosaic(layout)
 
 
 def saved(axes: Axes, kind: Literal["png", "svg"]) -> bytes:
@@ -96,8 +105,18 @@ def log_scale(axes: Axes, which: Literal["x", "y"]) -> None:
     axis.set_minor_locator(NullLocator())
 
 
-def legend(axes: Axes, entries: Sequence[tuple[Artist, str]], **placement: Any) -> None:
+def legend(
+    owner: Axes | Figure | SubFigure, entries: Sequence[tuple[Artist, str]], **placement: Any
+) -> None:
     """Entries are explicit, since matplotlib would skip a label that starts with an underscore."""
     if entries:
         labels = [shortened(label, 46) for _, label in entries]
-        axes.legend([artist for artist, _ in entries], labels, **placement)
+        owner.legend([artist for artist, _ in entries], labels, **placement)
+
+
+def legend_above(axes: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
+    """One legend for all the panels of these axes' figure, where it covers no line."""
+    room = _LETTERS_AN_INCH * axes.figure.bbox.width / axes.figure.dpi
+    widths = [len(label) + 7 for _, label in entries]  # with the sample of its line
+    columns = len(widths) if sum(widths) <= room else max(1, int(room / max(widths)))
+    legend(axes.figure, entries, loc="outside upper left", ncols=columns, frameon=False)

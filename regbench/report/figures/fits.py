@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
@@ -10,7 +11,7 @@ from matplotlib.lines import Line2D
 from regbench.arrays import Floats
 from regbench.report.figures.canvas import legend, log_scale
 from regbench.report.palette import FAINT, INK, MUTED, PALETTE
-from regbench.report.text import number, shortened
+from regbench.report.text import counted, number, shortened
 from regbench.result import History, PathSummary
 
 MOST_PATHS = 150  # more would be a grey wall, and slow
@@ -23,11 +24,16 @@ def has_curve(path: PathSummary) -> bool:
     return int(np.sum((path.lambdas > 0) & np.isfinite(path.cv_loss))) > 1
 
 
+def nearest(lambdas: Floats, chosen: float) -> int:
+    return int(np.argmin(np.abs(lambdas - chosen)))
+
+
 def log_if_wide(axes: Axes, values: Iterable[float]) -> None:
     """One fit can be so bad that, on a linear scale, all the others would lie on the axis."""
     finite = [value for value in values if np.isfinite(value)]
-    if finite and max(finite) > 15 * min(finite) > 0:
-        axes.set_ylim(min(finite) / 2, max(finite) * 1.5)
+    if finite and max(finite) > 8 * min(finite) > 0:
+        margin = max(1.5, (max(finite) / min(finite)) ** 0.05)
+        axes.set_ylim(min(finite) / margin, max(finite) * margin)
         log_scale(axes, "y")
 
 
@@ -63,7 +69,7 @@ def draw_coefficient_path(
     shown = path.lambdas > 0
     lambdas = path.lambdas[shown]
     lines = (path.coefs[shown] * path.scales).reshape(len(lambdas), -1).T
-    size_when_chosen = np.abs(lines[:, np.argmin(np.abs(lambdas - chosen))])
+    size_when_chosen = np.abs(lines[:, nearest(lambdas, chosen)])
     order = np.lexsort((-np.abs(lines).max(axis=1), -size_when_chosen))[:MOST_PATHS]
     steps = np.linspace(0, len(lambdas) - 1, min(len(lambdas), POINTS_OF_A_GREY_PATH), dtype=int)
     others = [np.column_stack([lambdas, lines[line]])[steps] for line in order[named:]]
@@ -80,7 +86,7 @@ def draw_coefficient_path(
     axes.set(xlabel="λ", ylabel="standardized coefficient")
     log_scale(axes, "x")
     axes.set_xlim(lambdas.min(), lambdas.max())
-    legend(axes, entries, loc="upper right", fontsize=8, labelspacing=0.25)
+    legend(axes, entries, loc="best", fontsize=8, labelspacing=0.25)
 
 
 def draw_against_truth(axes: Axes, estimated: Floats, true: Floats) -> None:
@@ -88,9 +94,11 @@ def draw_against_truth(axes: Axes, estimated: Floats, true: Floats) -> None:
     n_classes, n_features = true.shape
     estimated, true = estimated.ravel(), true.ravel()
     places = np.arange(1, len(true) + 1)
-    size = 6 if len(true) <= 150 else 3
-    (truth,) = axes.step(places, true, where="mid", color=INK, lw=0.9)
-    entries = [(truth, "true")]
+    size = 6 if np.count_nonzero(estimated) <= 150 else 3
+    axes.axhline(0, color=MUTED, lw=0.8)
+    axes.set_xlim(-0.02 * len(true), 1.02 * len(true) + 1)
+    stems = axes.vlines(places[true != 0], 0, true[true != 0], color=FAINT, lw=3)
+    entries: list[tuple[Artist, str]] = [(stems, "true")]
     for name, members, colour, marker in (
         ("found", (true != 0) & (estimated != 0), PALETTE[0], "o"),
         ("missed", (true != 0) & (estimated == 0), PALETTE[5], "X"),
@@ -115,7 +123,7 @@ def draw_convergence(
         distance = np.clip(history.suboptimality, ROUNDING_ERROR, 1 / ROUNDING_ERROR)
         (line,) = axes.plot(1000 * history.seconds, distance, color=colours[label])
         line.set(marker="o", markevery=[-1])
-        entries.append((line, label))
+        entries.append((line, f"{label}, {counted(int(history.epochs[-1]), 'epoch')}"))
     axes.set(xlabel="milliseconds", ylabel="relative suboptimality")
     log_scale(axes, "y")
     legend(axes, entries, loc="best")

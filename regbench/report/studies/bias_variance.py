@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from regbench.arrays import Floats
@@ -11,14 +12,14 @@ from regbench.data.dataset import Dataset
 from regbench.data.polynomial import Polynomial
 from regbench.errors import InputError
 from regbench.job import Job
-from regbench.report.figures import canvas, fits
+from regbench.report.figures import canvas
 from regbench.report.finding import Finding
 from regbench.report.leaderboard import Entry
-from regbench.report.palette import INK, MUTED, PALETTE, colours
+from regbench.report.palette import FAINT, INK, MUTED, PALETTE, colours
 from regbench.report.runs import FinishedRun
 from regbench.report.studies import evidence
 from regbench.report.studies.decomposition import Decomposition, decompose
-from regbench.report.text import number
+from regbench.report.text import method_in_words, number
 
 DRAWS_PICTURED = 20
 
@@ -40,7 +41,7 @@ class BiasVariance:
     test_rows: int = 10_000
 
     def conclude(self, runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> Finding:
-        entries = evidence.entries_of(runs, evidence.method_names(runs))
+        entries = evidence.entries_of(runs, evidence.method_names(runs, varied="lambda"))
         evidence.require_distinct_seeds(entries, "seed")
         population = jobs[0].dataset
         if not hasattr(population, "n_samples"):
@@ -54,7 +55,7 @@ class BiasVariance:
 
         with canvas.house_style():
             pictured = methods if isinstance(population, Polynomial) else []
-            axes = canvas.panels(2 * len(along_lambda) + len(pictured), 2, size=(5.4, 3.7))
+            axes = canvas.panels(2 * len(along_lambda) + len(pictured), 2, size=(5.25, 3.6))
             panels = iter(axes)
             for method in along_lambda:
                 _draw_parts(next(panels), method)
@@ -95,47 +96,50 @@ def _sentences(method: _Method) -> Iterator[str]:
         )
 
     if len(lambdas) == 1:
-        yield f"{label}: {at(0)}"
+        yield f"{method_in_words(label)}: {at(0)}"
         return
     best = int(np.argmin(parts.test_error))
     for step, name in {len(lambdas) - 1: "smallest", 0: "largest", best: "best"}.items():
         yield f"{label} at its {name} λ, {number(lambdas[step], 2)}: {at(step)}"
 
 
-def _draw_lines(axes: Axes, method: _Method, lines: dict[str, tuple[Floats, str, str]]) -> None:
-    shown = [
-        (axes.plot(method.lambdas, values, dashes, color=colour)[0], name)
-        for name, (values, colour, dashes) in lines.items()
-    ]
-    parts = method.parts
-    best = axes.axvline(method.lambdas[np.argmin(parts.test_error)], color=INK, lw=0.8, ls=":")
-    axes.set(xlabel="λ", ylabel="mean squared error")
+def _frame(axes: Axes, method: _Method, title: str, shown: list[tuple[Artist, str]]) -> None:
+    errors = method.parts.test_error
+    best = axes.axvline(method.lambdas[np.argmin(errors)], color=INK, lw=0.8, ls=":")
+    axes.set_title(f"{method.entry.label}: {title}")
+    # Variance can be enormous at a small λ. The error at the largest sets the scale instead.
+    top = 1.5 * max(errors[0], 2 * errors.min())
+    axes.set(xlabel="λ", ylabel="mean squared error", ylim=(0, top))
     canvas.log_scale(axes, "x")
-    axes.set_ylim(parts.test_error.min() / 50, parts.test_error.min() * 20)
-    fits.log_if_wide(axes, axes.get_ylim())
-    canvas.legend(axes, [*shown, (best, "best λ")], loc="lower right")
+    axes.set_xlim(method.lambdas[method.lambdas > 0].min(), method.lambdas.max())
+    canvas.legend(axes, [*shown, (best, "best λ")], loc="upper center")
 
 
 def _draw_parts(axes: Axes, method: _Method) -> None:
-    parts = method.parts
-    axes.set_title(f"{method.entry.label}: the parts of the error, {len(method.entry.runs)} draws")
-    lines = {
-        "their sum": (parts.squared_bias + parts.variance + parts.noise, INK, "-"),
-        "bias²": (np.where(parts.squared_bias > 0, parts.squared_bias, np.nan), PALETTE[1], "-"),
-        "variance": (parts.variance, PALETTE[0], "-"),
-        "noise": (np.full(len(method.lambdas), parts.noise), MUTED, "--"),
+    parts, lambdas = method.parts, method.lambdas
+    layers = {
+        "noise": np.full(len(lambdas), parts.noise),
+        "bias²": parts.squared_bias.clip(min=0),
+        "variance": parts.variance,
     }
-    _draw_lines(axes, method, lines)
+    shades = (FAINT, PALETTE[1], PALETTE[0])
+    areas = axes.stackplot(lambdas, *layers.values(), colors=shades, alpha=0.6, lw=0)
+    (measured,) = axes.plot(lambdas, parts.test_error, "o", color=INK, ms=3.5)
+    shown = [(measured, "measured on fresh rows"), *reversed([*zip(areas, layers, strict=True)])]
+    _frame(axes, method, f"the parts of the error, over {len(method.entry.runs)} draws", shown)
 
 
 def _draw_errors(axes: Axes, method: _Method) -> None:
-    axes.set_title(f"{method.entry.label}: training and held-out error")
     lines = {
-        "fresh rows": (method.parts.test_error, INK, "-"),
-        "cross-validated": (method.cv_loss, PALETTE[3], "-"),
-        "training": (method.train_loss, MUTED, "-"),
+        "cross-validated": (method.cv_loss, PALETTE[3]),
+        "fresh rows": (method.parts.test_error, INK),
+        "training": (method.train_loss, MUTED),
     }
-    _draw_lines(axes, method, lines)
+    shown: list[tuple[Artist, str]] = [
+        (axes.plot(method.lambdas, values, color=colour)[0], name)
+        for name, (values, colour) in lines.items()
+    ]
+    _frame(axes, method, "training and held-out error", shown)
 
 
 def _draw_fits(axes: Axes, entry: Entry, population: Polynomial, colour: str) -> None:
@@ -153,6 +157,6 @@ def _draw_fits(axes: Axes, entry: Entry, population: Polynomial, colour: str) ->
     axes.plot(np.asarray(first.X)[:, 0], first.y, "o", color=INK, ms=4)
     margin = 0.4 * np.ptp(true) + 2 * population.noise_sd
     axes.set(xlabel="x", ylabel="y", xlim=(-1, 1), ylim=(true.min() - margin, true.max() + margin))
-    name = "no penalty" if entry.label == "none" else f"{entry.label}, λ tuned"
-    axes.set_title(f"Degree {population.degree} through {population.n_samples} points: {name}")
+    name = method_in_words(entry.label)
+    axes.set_title(f"{name}: degree {population.degree} through {population.n_samples} points")
     canvas.legend(axes, shown, loc="upper center")

@@ -1,8 +1,9 @@
 """What several studies ask of their runs."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -11,10 +12,14 @@ from regbench.data.dataset import Truth
 from regbench.errors import InputError, nearest_hint
 from regbench.evaluation.comparison import PairedLosses, differences_from
 from regbench.job import Job
+from regbench.report.figures.fits import nearest
 from regbench.report.leaderboard import Entry
 from regbench.report.runs import FinishedRun, grouped, method_labels
 from regbench.report.text import listed
 from regbench.result import PathSummary
+
+Average = Callable[[list[float]], float]
+Estimate = tuple[float, float]  # a value and its standard error
 
 
 @dataclass(frozen=True)
@@ -23,16 +28,16 @@ class Lead:
     clear: bool  # of every other method, by a paired test over independent draws
 
 
-def lead(entries: Sequence[Entry], metric: str) -> Lead | None:
-    """The converged method with the lowest mean of the metric, on the seeds that all have."""
+def lead(entries: Sequence[Entry], metric: str, average: Average = fmean) -> Lead | None:
+    """The converged method with the lowest average of the metric, on the seeds that all have."""
     entries = [e for e in entries if e.converged and math.isfinite(e.mean(metric))]
     if not entries or not (seeds := frozenset.intersection(*(e.seeds for e in entries))):
         return None
-    entries = sorted((e.on(seeds) for e in entries), key=lambda entry: entry.mean(metric))
+    entries = sorted((e.on(seeds) for e in entries), key=lambda e: average(e.values(metric)))
     clear = False
     if len(entries) > 1 and entries[0].independent:
         paired = PairedLosses.of_draws([entry.values(metric) for entry in entries])
-        clear = all(difference.clear for difference in differences_from(0, paired).values())
+        clear = all(d.clear and d.mean > 0 for d in differences_from(0, paired).values())
     return Lead(entries[0].label, clear)
 
 
@@ -59,10 +64,18 @@ def require_metric(runs: Sequence[FinishedRun], metric: str) -> None:
         raise InputError(f"The study's runs have no {metric!r}. {nearest_hint(metric, known)}")
 
 
+def setting(run: FinishedRun, key: str) -> str:
+    if key not in run.params:
+        hint = nearest_hint(key, sorted(run.params))
+        raise InputError(f"The study needs {key} in every job. {hint}")
+    return run.params[key]
+
+
 def numeric(run: FinishedRun, key: str) -> float:
+    text = setting(run, key)
     try:
-        return float(run.params[key])
-    except (KeyError, ValueError):
+        return float(text)
+    except ValueError:
         raise InputError(f"The study needs a number for {key} in every job.") from None
 
 
@@ -83,11 +96,11 @@ def dense_coefs(path: PathSummary, n_features: int) -> Floats:
 def chosen_fit(run: FinishedRun, n_features: int) -> tuple[Floats, float]:
     """The final model's coefficients and intercept."""
     path = run.path()
-    step = np.argmin(np.abs(path.lambdas - run.metrics["lambda"]))
+    step = nearest(path.lambdas, run.metrics["lambda"])
     return dense_coefs(path, n_features)[step], float(path.intercepts[step, 0])
 
 
-def median_with_error(values: Sequence[float] | Floats) -> tuple[float, float]:
+def median_with_error(values: Sequence[float] | Floats) -> Estimate:
     """The standard error is the bootstrap's."""
     resamples = np.random.default_rng(0).choice(values, size=(500, len(values)))
     return float(np.median(values)), float(np.median(resamples, axis=1).std())

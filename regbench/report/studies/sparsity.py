@@ -1,24 +1,34 @@
 """A map of the winning penalty over the share of useless features and the strength of signal."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from regbench.job import Job
-from regbench.report.figures.canvas import house_style, panels, saved
+from regbench.report.figures.canvas import house_style, mosaic, saved
 from regbench.report.finding import Finding
 from regbench.report.leaderboard import Entry
 from regbench.report.palette import INK, colours
 from regbench.report.runs import FinishedRun, grouped
 from regbench.report.studies import evidence
-from regbench.report.text import listed, number
+from regbench.report.studies.evidence import Lead
+from regbench.report.text import listed, number, span
 
 Cell = tuple[float, float]  # the share of useless features, and the signal-to-noise ratio
-Tile = tuple[str, str, float]  # its text, its colour, and how strongly that shows
+Scores = Mapping[Cell, Entry]  # one method's
+
+
+class _Tile(NamedTuple):
+    heading: str
+    detail: str
+    colour: str
+    strength: float  # of the colour, from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -32,40 +42,64 @@ class SparsityMap:
         evidence.require_metric(runs, self.metric)
         cells = _cells(runs, jobs)
         leads = {cell: lead for cell in cells if (lead := evidence.lead(cells[cell], self.metric))}
-        recovery: dict[str, dict[Cell, float]] = {}
-        for cell, entries in cells.items():
-            for entry in entries:
-                recovery.setdefault(entry.label, {})[cell] = entry.mean("support_f1")
-        colour = colours(sorted(recovery))
-        selecting = {e.label for es in cells.values() for e in es if e.mean("sparsity") > 0}
-        recovery = {label: recovery[label] for label in sorted(selecting)}
+        methods: dict[str, dict[Cell, Entry]] = {}
+        for cell in leads:
+            for entry in cells[cell]:
+                methods.setdefault(entry.label, {})[cell] = entry
+        lowest = {c: methods[lead.label][c].mean(self.metric) for c, lead in leads.items()}
+        ratios = {
+            label: {c: _multiple(e.mean(self.metric), lowest[c]) for c, e in scores.items()}
+            for label, scores in methods.items()
+        }
+        selecting = {
+            label: scores
+            for label, scores in methods.items()
+            if any(entry.mean("sparsity") > 0 for entry in scores.values())
+        }
+        sentences = (
+            *(self._record(label, leads, ratios[label]) for label in methods),
+            *(_recovery(label, scores) for label, scores in selecting.items()),
+            *evidence.unconverged(runs),
+        )
+        return Finding(self.title, sentences, self._figure(leads, ratios, selecting))
 
+    @property
+    def _metric_name(self) -> str:
+        return self.metric.replace("_", " ")
+
+    def _record(self, label: str, leads: Mapping[Cell, Lead], ratios: Mapping[Cell, float]) -> str:
+        won = [cell for cell, lead in leads.items() if lead.label == label]
+        text = f"{label} has the lowest {self._metric_name} in {len(won)} of {len(leads)} settings"
+        if clear := [cell for cell in won if leads[cell].clear]:
+            shares = span([f"{share:.0%}" for share in sorted(cell[0] for cell in clear)])
+            snrs = span([number(snr) for snr in sorted(cell[1] for cell in clear)])
+            text += f", clearly in {len(clear)} ({shares} of features useless, SNR {snrs})"
+        elif won:
+            text += ", never clearly"
+        return f"{text}. At worst it has {number(max(ratios.values()), 3)} times the winner's."
+
+    def _figure(
+        self,
+        leads: Mapping[Cell, Lead],
+        ratios: Mapping[str, Mapping[Cell, float]],
+        selecting: Mapping[str, Scores],
+    ) -> bytes:
+        colour, winners = colours(list(ratios)), {}
+        for cell, lead in leads.items():
+            rivals = [(of[cell], name) for name, of in ratios.items() if cell in of]
+            lines = [f"{name} {ratio:.2f}×" for ratio, name in sorted(rivals) if name != lead.label]
+            strength = 1.0 if lead.clear else 0.25
+            winners[cell] = _Tile(lead.label, "\n".join(lines), colour[lead.label], strength)
         with house_style():
-            axes = panels(1 + len(recovery), size=(4.4, 3.8))
-            winners = {
-                cell: (lead.label, colour[lead.label], 0.9 if lead.clear else 0.25)
-                for cell, lead in leads.items()
-            }
-            _draw_map(axes[0], "Winner (pale: no clear difference)", winners)
-            for panel, (label, scores) in zip(axes[1:], recovery.items(), strict=True):
-                tiles = {cell: (f"{f1:.2f}", colour[label], f1**2) for cell, f1 in scores.items()}
-                _draw_map(panel, f"True features recovered (F1): {label}", tiles)
-            figure = saved(axes[0], "png")
-        sentences = (*self._winners(leads), *_recovery(recovery), *evidence.unconverged(runs))
-        return Finding(self.title, sentences, figure)
-
-    def _winners(self, leads: Mapping[Cell, evidence.Lead]) -> Iterator[str]:
-        for label, won in sorted(grouped(leads, lambda cell: leads[cell].label).items()):
-            clear = [cell for cell in won if leads[cell].clear]
-            sentence = (
-                f"{label} has the lowest {self.metric.replace('_', ' ')} in {len(won)} of "
-                f"{len(leads)} settings, clearly in {len(clear) or 'none'}"
-            )
-            if clear:
-                shares = _extent([f"{share:.0%}" for share in sorted(cell[0] for cell in clear)])
-                snrs = _extent([number(snr) for snr in sorted(cell[1] for cell in clear)])
-                sentence += f": with {shares} of features useless, at SNR {snrs}"
-            yield f"{sentence}."
+            layout = [["", "", "", label, label] for label in selecting] or [[""]]
+            axes = mosaic(layout, (10.5, 2.7 * max(2, len(layout))))
+            title = f"Lowest {self._metric_name}, and the rest as multiples (pale: no clear lead)"
+            _draw_map(axes[""], title, winners)
+            axes[""].set_ylabel("signal-to-noise ratio")
+            for label, scores in selecting.items():
+                tiles = {cell: _recovery_tile(e, colour[label]) for cell, e in scores.items()}
+                _draw_map(axes[label], f"{label}: true features found", tiles)
+            return saved(axes[""], "png")
 
 
 def _cells(runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> dict[Cell, list[Entry]]:
@@ -86,30 +120,45 @@ def _cells(runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> dict[Cell, list[
     return cells
 
 
-def _extent(ordered: Sequence[str]) -> str:
-    return " to ".join(dict.fromkeys((ordered[0], ordered[-1])))
+def _multiple(value: float, of: float) -> float:
+    return value / of if of else math.inf if value else 1.0
 
 
-def _recovery(recovery: Mapping[str, Mapping[Cell, float]]) -> Iterator[str]:
-    for label, scores in recovery.items():
-        by_snr = grouped(scores, lambda cell: cell[1])
-        means = [
-            f"{fmean(scores[cell] for cell in by_snr[snr]):.2f} at SNR {number(snr)}"
-            for snr in sorted({min(by_snr), max(by_snr)})
-        ]
-        yield f"{label} recovers the true features with a mean F1 of {listed(means)}."
+def _false_picks(entry: Entry) -> float:
+    kept, precision = np.array([entry.values("n_nonzero"), entry.values("support_precision")])
+    return float(np.mean(np.where(kept > 0, kept * (1 - precision), 0)))
 
 
-def _draw_map(axes: Axes, title: str, tiles: Mapping[Cell, Tile]) -> None:
+def _recovery(label: str, scores: Scores) -> str:
+    def at(snr: float) -> str:
+        entries = [entry for cell, entry in scores.items() if cell[1] == snr]
+        recall = fmean(entry.mean("support_recall") for entry in entries)
+        return f"{recall:.0%} at SNR {number(snr)} ({fmean(map(_false_picks, entries)):.1f} false)"
+
+    snrs = [snr for _, snr in scores]
+    ends = sorted({min(snrs), max(snrs)})
+    return f"Of the true features, {label} finds {listed([at(snr) for snr in ends])}."
+
+
+def _recovery_tile(entry: Entry, colour: str) -> _Tile:
+    recall = entry.mean("support_recall")
+    return _Tile(
+        f"{recall:.0%}", f"{_false_picks(entry):.0f} false", colour, 0.1 + 0.45 * recall**3
+    )
+
+
+def _draw_map(axes: Axes, title: str, tiles: Mapping[Cell, _Tile]) -> None:
     shares, snrs = (sorted({cell[axis] for cell in tiles}) for axis in (0, 1))
-    for (share, snr), (text, colour, strength) in tiles.items():
+    for (share, snr), tile in tiles.items():
         x, y = shares.index(share), snrs.index(snr)
-        axes.bar(x, 0.95, 0.95, y - 0.475, color=to_rgba(colour, strength))
-        axes.text(x, y, text, ha="center", va="center", color="white" if strength > 0.6 else INK)
+        axes.bar(x, 0.96, 0.96, y - 0.48, color=to_rgba(tile.colour, tile.strength))
+        ink = "white" if tile.strength > 0.6 else INK
+        axes.text(x, y + 0.03, tile.heading, ha="center", va="bottom", color=ink, weight="bold")
+        axes.text(x, y - 0.03, tile.detail, ha="center", va="top", color=ink, size=8.5)
     axes.set_xticks(range(len(shares)), [f"{share:.0%}" for share in shares])
     axes.set_yticks(range(len(snrs)), [number(snr) for snr in snrs])
     axes.set_title(title)
-    axes.set(xlabel="useless features", ylabel="signal-to-noise ratio")
+    axes.set_xlabel("useless features")
     axes.margins(0)
     axes.grid(False)
     axes.spines[:].set_visible(False)

@@ -2,65 +2,83 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
+from statistics import fmean, median
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
+from regbench.errors import InputError
 from regbench.job import Job, require_choice
 from regbench.report.figures import fits
-from regbench.report.figures.canvas import house_style, legend, log_scale, panels, saved
+from regbench.report.figures.canvas import house_style, legend_above, log_scale, panels, saved
 from regbench.report.finding import Finding
 from regbench.report.leaderboard import Entry
-from regbench.report.palette import colours
-from regbench.report.runs import TUNABLE, FinishedRun, frozen, grouped, labels
+from regbench.report.palette import INK, colours
+from regbench.report.runs import TUNABLE, FinishedRun, Settings, frozen, grouped, labels
 from regbench.report.studies import evidence
-from regbench.report.text import listed, number, shortened
+from regbench.report.text import capitalized, listed, natural_order, number, shortened, span
 
 Series = Mapping[float, Sequence[Entry]]  # the methods at each value of x, rising
+
+_AVERAGES: dict[str, evidence.Average] = {"mean": fmean, "median": median}
+_FIGURE_WIDTH = 10.5
 
 
 @dataclass(frozen=True)
 class Trend:
     """The first of `metrics` (name → label) decides the lead, and is better when lower.
 
-    Sweeping a second key of the data gives a row of panels for each of its values.
+    Each value of `rows`, or of a second swept key of the data, gets a row of panels.
     """
 
     title: str
     x: str
     metrics: Mapping[str, str]
+    x_label: str | None = None
+    rows: str | None = None
     spacing: str = "even"  # or linear, or log
+    average: str = "mean"  # over the seeds
 
     def __post_init__(self) -> None:
         require_choice("study.spacing", self.spacing, ("even", "linear", "log"))
+        require_choice("study.average", self.average, tuple(_AVERAGES))
+        if not self.metrics:
+            raise InputError("study.metrics names no metric. Give one, as in `cv_mse: error`.")
 
     @property
     def x_name(self) -> str:
-        return self.x.removeprefix("dataset.")
+        return self.x_label or self.x.removeprefix("dataset.")
 
     def conclude(self, runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> Finding:
-        rows = self.rows(runs)
+        rows, columns = self.series_by_row(runs), len(self.metrics)
         with house_style():
-            axes = panels(len(rows) * len(self.metrics), len(self.metrics), self._panel_size())
+            axes = panels(len(rows) * columns, columns, (max(3.5, _FIGURE_WIDTH / columns), 3.6))
             self.draw(axes, rows)
             return Finding(self.title, tuple(self.sentences(rows)), saved(axes[0], "png"))
 
-    def _panel_size(self) -> tuple[float, float]:
-        return max(4.0, 9 / len(self.metrics)), 3.8
-
-    def rows(self, runs: Sequence[FinishedRun]) -> dict[str, Series]:
+    def series_by_row(self, runs: Sequence[FinishedRun]) -> dict[str, Series]:
         for metric in self.metrics:
             evidence.require_metric(runs, metric)
-        names = evidence.method_names(runs, varied=self.x)
-        groups = list(grouped(runs, lambda run: frozen(run.problem, without=self.x)).values())
-        settings = [{k: v for k, v in group[0].problem.items() if k != self.x} for group in groups]
-        titles = labels(settings, "dataset") if len(groups) > 1 else [""]
+        groups = list(grouped(runs, lambda run: frozen(self._row_of(run))).values())
+        titles = labels([self._row_of(group[0]) for group in groups], self.rows or "dataset")
         rows = {}
-        for title, group in zip(titles, groups, strict=True):
+        for title, group in zip(titles if len(groups) > 1 else [""], groups, strict=True):
+            names = evidence.method_names(group, varied=self.x)
             by_x = grouped(group, lambda run: evidence.numeric(run, self.x))
             rows[title] = {x: evidence.entries_of(by_x[x], names) for x in sorted(by_x)}
-        return dict(sorted(rows.items()))
+        return {title: rows[title] for title in sorted(rows, key=natural_order)}
+
+    def _row_of(self, run: FinishedRun) -> Settings:
+        settings = {key: value for key, value in run.problem.items() if key != self.x}
+        return settings | ({self.rows: evidence.setting(run, self.rows)} if self.rows else {})
+
+    def _estimate(self, entry: Entry, metric: str) -> evidence.Estimate:
+        if self.average == "median" and entry.independent:
+            return evidence.median_with_error(entry.values(metric))
+        return _AVERAGES[self.average](entry.values(metric)), entry.error_of_mean(metric)
 
     def sentences(self, rows: Mapping[str, Series]) -> Iterator[str]:
         for title, series in rows.items():
@@ -70,12 +88,12 @@ class Trend:
             yield f"The lowest error along {self.x} is optimistic. Tune over a list: {self.x}=[…]."
 
     def _leads(self, series: Series) -> Iterator[str]:
-        metric, name = next(iter(self.metrics.items()))
-        leads = {x: lead for x in series if (lead := evidence.lead(series[x], metric))}
-        if not leads:
+        (metric, name), average = next(iter(self.metrics.items())), _AVERAGES[self.average]
+        leads = {x: lead for x in series if (lead := evidence.lead(series[x], metric, average))}
+        if not leads or max(map(len, series.values())) == 1:
             return
         stretches = [
-            f"{label} at {_span(list(xs))}"
+            f"{label} at {span([number(x, 3) for x in xs])}"
             for label, xs in groupby(leads, key=lambda x: leads[x].label)
         ]
         clear = [number(x, 3) for x, lead in leads.items() if lead.clear]
@@ -88,13 +106,17 @@ class Trend:
     def _ends(self, series: Series) -> Iterator[str]:
         first, last = min(series), max(series)
         start = {entry.label: entry for entry in series[first]}
+        ends = span([number(first, 3), number(last, 3)])
         for metric, name in self.metrics.items():
             changes = [
-                f"{end.label} {_value(start[end.label], metric)} → {_value(end, metric)}"
+                f"{end.label} {self._value(start[end.label], metric)} → {self._value(end, metric)}"
                 for end in series[last]
                 if end.label in start
             ]
-            yield f"From {self.x_name} {_span([first, last])}, {name}: {', '.join(changes)}."
+            yield f"{capitalized(name)}, from {self.x_name} {ends}: {', '.join(changes)}."
+
+    def _value(self, entry: Entry, metric: str) -> str:
+        return number(self._estimate(entry, metric)[0], 2) + ("" if entry.converged else "*")
 
     def _failures(self, series: Series) -> Iterator[str]:
         failed = [(e.label, x) for x, entries in series.items() for e in entries if not e.converged]
@@ -103,47 +125,39 @@ class Trend:
             for label, pairs in sorted(grouped(failed, lambda pair: pair[0]).items())
         ]
         if places:
-            yield f"Not converged (* here, × in the figure), so no leader: {'; '.join(places)}."
+            yield f"Not converged (*), so unable to lead: {'; '.join(places)}."
 
     def draw(self, axes: Sequence[Axes], rows: Mapping[str, Series]) -> None:
-        cells = [
-            (title, series, metric) for title, series in rows.items() for metric in self.metrics
-        ]
-        for panel, (title, series, metric) in zip(axes, cells, strict=True):
+        entries = [entry for series in rows.values() for x in series for entry in series[x]]
+        colour = colours(sorted({entry.label for entry in entries}))
+        for panel, (title, metric) in zip(axes, product(rows, self.metrics), strict=True):
             name = self.metrics[metric]
-            panel.set_title(
-                shortened(f"{title}: {name}" if title else name[0].upper() + name[1:], 48)
-            )
-            self._draw_metric(panel, series, metric, with_legend=panel is axes[0])
+            panel.set_title(shortened(f"{title}: {name}" if title else capitalized(name), 48))
+            self._draw_metric(panel, rows[title], metric, colour)
+        key: list[tuple[Artist, str]] = [
+            (Line2D([], [], color=shade, marker="o", ms=4), label)
+            for label, shade in colour.items()
+        ]
+        if not all(entry.converged for entry in entries):
+            key.append((Line2D([], [], color=INK, marker="x", mew=2, ls=""), "not converged"))
+        legend_above(axes[0], key)
 
-    def _draw_metric(self, axes: Axes, series: Series, metric: str, with_legend: bool) -> None:
+    def _draw_metric(
+        self, axes: Axes, series: Series, metric: str, colour: Mapping[str, str]
+    ) -> None:
         xs = list(series)
         places = dict(zip(xs, range(len(xs)) if self.spacing == "even" else xs, strict=True))
         points = [(places[x], entry) for x in xs for entry in series[x]]
-        lines = grouped(points, lambda point: point[1].label)
-        shown = []
-        for label, colour in colours(sorted(lines)).items():
-            x = np.array([place for place, _ in lines[label]])
-            entries = [entry for _, entry in lines[label]]
-            mean = np.array([entry.mean(metric) for entry in entries])
-            error = np.array([entry.error_of_mean(metric) for entry in entries])
-            done = np.array([entry.converged for entry in entries])
-            shown.append((fits.draw_band(axes, x, mean, error, colour), label))
-            axes.plot(x[done], mean[done], "o", color=colour, ms=4)
-            axes.plot(x[~done], mean[~done], "x", color=colour, ms=9, mew=2)
+        for label, line in grouped(points, lambda point: point[1].label).items():
+            x = np.array([place for place, _ in line])
+            value, error = np.transpose([self._estimate(entry, metric) for _, entry in line])
+            done = np.array([entry.converged for _, entry in line])
+            fits.draw_band(axes, x, value, error, colour[label])
+            axes.plot(x[done], value[done], "o", color=colour[label], ms=4)
+            axes.plot(x[~done], value[~done], "x", color=colour[label], ms=8, mew=2)
         axes.set_xlabel(self.x_name)
         if self.spacing == "even":
             axes.set_xticks(range(len(xs)), [number(x) for x in xs])
         elif self.spacing == "log":
             log_scale(axes, "x")
-        fits.log_if_wide(axes, [entry.mean(metric) for _, entry in points])
-        if with_legend:
-            legend(axes, shown, loc="best")
-
-
-def _span(xs: Sequence[float]) -> str:
-    return " to ".join(dict.fromkeys(number(x, 3) for x in (xs[0], xs[-1])))
-
-
-def _value(entry: Entry, metric: str) -> str:
-    return number(entry.mean(metric), 2) + ("" if entry.converged else "*")
+        fits.log_if_wide(axes, [self._estimate(entry, metric)[0] for _, entry in points])

@@ -3,20 +3,25 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from regbench.data.zou_hastie import EXAMPLES, PUBLISHED
 from regbench.job import Job
-from regbench.report.figures.canvas import house_style, legend, panels, saved
+from regbench.report.figures.canvas import house_style, legend_above, panels, saved
 from regbench.report.finding import Finding
-from regbench.report.palette import INK, colours
+from regbench.report.palette import INK, MUTED, colours
 from regbench.report.runs import FinishedRun, grouped
 from regbench.report.studies import evidence
+from regbench.report.studies.evidence import Estimate
 from regbench.report.text import listed, with_error
 
-Estimate = tuple[float, float]  # a median and its standard error
+_KINDS = {1: "sparse", 2: "dense", 3: "equally correlated", 4: "groups"}
+_PUBLISHED_MARK: dict[str, Any] = {"marker": "D", "ms": 4, "ls": ""}
 
 
 def standard_errors_apart(ours: Estimate, published: Estimate) -> float:
@@ -41,9 +46,15 @@ class ZouHastieTable:
                 for e in entries
             }
         with house_style():
-            axes = panels(len(medians), columns=4, size=(3.0, 3.6))
+            axes = panels(len(medians), columns=4, size=(2.65, 3.6))
             for panel, example in zip(axes, medians, strict=True):
-                _draw(panel, example, medians[example], first=panel is axes[0])
+                _draw(panel, example, medians[example])
+            axes[0].set_ylabel("median excess test error")
+            key = [
+                (Patch(color=MUTED, alpha=0.6), "these runs, ± standard error"),
+                (Line2D([], [], color=INK, **_PUBLISHED_MARK), "published"),
+            ]
+            legend_above(axes[0], key)
             figure = saved(axes[0], "png")
         sentences = [_sentence(example, ours) for example, ours in medians.items()]
         sentences.append(
@@ -68,20 +79,13 @@ def _sentence(example: int, ours: Mapping[str, Estimate]) -> str:
     return sentence
 
 
-def _draw(axes: Axes, example: int, ours: Mapping[str, Estimate], first: bool) -> None:
-    shown = {}
+def _draw(axes: Axes, example: int, ours: Mapping[str, Estimate]) -> None:
     for place, (label, colour) in enumerate(colours(list(ours)).items()):
-        axes.bar(
-            place, ours[label][0], 0.7, yerr=ours[label][1], color=colour, alpha=0.6, ecolor=colour
-        )
+        median, error = ours[label]
+        axes.bar(place, median, 0.7, yerr=error, color=colour, alpha=0.6, ecolor=colour)
         if label in PUBLISHED:
-            median, error = PUBLISHED[label][example]
-            marks = axes.errorbar(place + 0.18, median, error, fmt="D", color=INK, ms=4, lw=1)
-            shown["published"] = marks.lines[0]
+            published = PUBLISHED[label][example]
+            axes.errorbar(place + 0.18, *published, color=INK, lw=1, **_PUBLISHED_MARK)
     axes.set_xticks(range(len(ours)), list(ours), rotation=0 if len(ours) <= 3 else 30)
-    axes.set_title(f"Example {example}")
+    axes.set_title(f"{example}: {_KINDS[example]}")
     axes.grid(False, axis="x")
-    axes.margins(y=0.15)
-    if first:
-        axes.set_ylabel("median excess test error")
-        legend(axes, [(marks, name) for name, marks in shown.items()], loc="upper left")
