@@ -62,7 +62,8 @@ def main(args: list[str]) -> None:
         _write(out, text)
         warn(f"Wrote {len(rows.lines):,} predictions to {out}.")
     else:
-        sys.stdout.write(text)
+        sys.stdout.buffer.write(text.encode())  # UTF-8, whatever the locale can show
+        sys.stdout.flush()
 
 
 def _comma_list(text: str) -> tuple[str, ...]:

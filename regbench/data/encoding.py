@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 import numpy as np
 
@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from regbench.data.tables.table import Column
 
 BLANK = "(blank)"
+# Each row's one entry for a column: its position among that column's features, and its value.
+Entries: TypeAlias = tuple[Indices | int, Floats]
+
+_CACHED_ROWS = 2_048
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,7 @@ class Number:
     def feature_names(self) -> list[str]:
         return [self.name]
 
-    def encode(self, column: Column) -> tuple[Indices | int, Floats]:
-        """Each row's one entry: its position among this column's features, and its value."""
+    def encode(self, column: Column) -> Entries:
         from regbench.data.tables.values import numbers_of
 
         return 0, numbers_of(column, self.unit)
@@ -51,7 +54,7 @@ class Date:
     def feature_names(self) -> list[str]:
         return [self.name]
 
-    def encode(self, column: Column) -> tuple[Indices | int, Floats]:
+    def encode(self, column: Column) -> Entries:
         from regbench.data.tables.values import days_of
 
         return 0, days_of(column)
@@ -77,7 +80,7 @@ class Category:
         texts, codes = column.spellings
         return np.array([positions.get(level_key(text), -1) for text in texts], np.intp)[codes]
 
-    def encode(self, column: Column) -> tuple[Indices | int, Floats]:
+    def encode(self, column: Column) -> Entries:
         codes = self.codes(column)
         if len(self.levels) == 2:  # a third level is neither of the two, so it is missing
             return 0, np.where(codes < 0, np.nan, codes)
@@ -103,9 +106,6 @@ class Encoding:
         """The features, from one column for each input."""
         n = len(columns[0].lines)
         *starts, p = np.cumsum([0, *(len(source.feature_names) for source in self.inputs)])
-        entries = (
-            source.encode(column) for source, column in zip(self.inputs, columns, strict=True)
-        )
         # A row has one entry an input. Dense is faster until many levels make most of it zeros.
         is_sparse = p > 10 * len(self.inputs) and (p > 500 or n * p > 50_000_000)
         require_memory(
@@ -113,17 +113,28 @@ class Encoding:
             f"A table of {n:,} rows and {p:,} features",
             "Give a sample of its rows, or leave columns out with dataset.drop.",
         )
-        if is_sparse:
-            return _sparse(list(entries), starts, (n, p))
-        X, rows = np.zeros((n, p), order="F"), np.arange(n)
+        entries = [one.encode(column) for one, column in zip(self.inputs, columns, strict=True)]
+        return (_sparse if is_sparse else _dense)(entries, starts, (n, p))
+
+
+def count_gaps(X: Matrix) -> int:
+    return int(np.count_nonzero(np.isnan(X if isinstance(X, np.ndarray) else X.data)))
+
+
+def _dense(entries: list[Entries], starts: Sequence[int], shape: tuple[int, int]) -> Matrix:
+    """Row by row in memory, as the engine reads it. Columns go in a cacheful of rows at a time."""
+    X = np.zeros(shape)
+    for first in range(0, len(X), _CACHED_ROWS):
+        block = X[rows := slice(first, first + _CACHED_ROWS)]
         for start, (offsets, values) in zip(starts, entries, strict=True):
-            X[rows if np.ndim(offsets) else slice(None), start + offsets] = values
-        return X
+            if isinstance(offsets, int):
+                block[:, start + offsets] = values[rows]
+            else:
+                block[np.arange(len(block)), start + offsets[rows]] = values[rows]
+    return X
 
 
-def _sparse(
-    entries: list[tuple[Indices | int, Floats]], starts: Sequence[int], shape: tuple[int, int]
-) -> Matrix:
+def _sparse(entries: list[Entries], starts: Sequence[int], shape: tuple[int, int]) -> Matrix:
     from scipy import sparse
 
     positions = [

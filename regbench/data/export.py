@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 # What a spreadsheet would run. A signed number, such as the class label -1, is harmless.
-_FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?\Z)[=+\-@]")
+_FORMULA = re.compile(r"\s*(?![+-][\d.,]*\d([eE][+-]?\d+)?\Z)[=+\-@]")
 
 
 def csv_text(header: Iterable[str], rows: Iterable[Sequence[object]]) -> str:

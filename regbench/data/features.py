@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 
 import numpy as np
+import pyarrow.compute as pc
 
 from regbench.data.encoding import Category, Date, Input, Number
 from regbench.data.limits import MAX_LEVELS
@@ -86,7 +87,8 @@ def _measure(column: Column, remarks: dict[str, list[str]]) -> Input | str:
     """A number or date input, or else why the column is left out."""
     parsed = column.parsed
     assert parsed
-    if np.isnan(parsed.values).all() and not parsed.strays.any():
+    column.refuse_strays("Or name the column in dataset.categorical or dataset.drop.")
+    if np.isnan(parsed.values).all():
         return "empty"
     if parsed.kind == DATE:
         remarks["Dates, as days since 1970: {}."].append(column.name)
@@ -103,13 +105,12 @@ def _measure(column: Column, remarks: dict[str, list[str]]) -> Input | str:
 
 def _category(column: Column, remarks: dict[str, list[str]], vouched: bool = False) -> Input | str:
     """A one-hot input, or else why the column is left out."""
+    if not vouched and _are_identifiers(column):
+        return "as identifiers (dataset.categorical keeps them)"
     levels = levels_of(column)
-    n, count = len(levels.codes), len(levels.labels)
+    count = len(levels.labels)
     if count == 1:
         return "empty" if level_key(levels.labels[0]) in MISSING else "the same in every row"
-    alone = int((np.bincount(levels.codes) == 1).sum())
-    if not vouched and (alone == n or (count > _FEW_LEVELS and alone > n / 2)):
-        return "as identifiers (dataset.categorical keeps them)"
     if count > MAX_LEVELS:
         raise InputError(
             f"Column {quoted(column.name)} has {counted(count, 'level')}, past the limit of "
@@ -119,6 +120,14 @@ def _category(column: Column, remarks: dict[str, list[str]], vouched: bool = Fal
     if levels.merged:
         remarks["Labels that differ only in letter case are one level in {}."].append(column.name)
     return Category(column.name, levels.labels)
+
+
+def _are_identifiers(column: Column) -> bool:
+    """Whether every label stands in one row only or, among many labels, most rows' do."""
+    labels = pc.utf8_lower(pc.utf8_trim_whitespace(column.cells))
+    counts = np.asarray(pc.value_counts(labels).field("counts"))
+    alone, n = int((counts == 1).sum()), len(labels)
+    return alone == n or (len(counts) > _FEW_LEVELS and alone > n / 2)
 
 
 def _require_distinct_names(inputs: Collection[Input]) -> None:

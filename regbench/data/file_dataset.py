@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regbench.arrays import Matrix
 from regbench.data.dataset import CLASSIFICATION, Dataset, Schema
-from regbench.data.encoding import Encoding
+from regbench.data.encoding import Encoding, count_gaps
 from regbench.data.features import choose_inputs
 from regbench.data.file import File
 from regbench.data.limits import require_shape
@@ -49,7 +48,9 @@ def read_dataset(spec: File, fold_column: str | None) -> Dataset:
         f"{counted(len(schema.feature_names), 'feature')}, to predict "
         f"{quoted(schema.target_name)} ({target})."
     )
-    notes = (summary, *schema.notes, *_gap_notes(dataset.X))
+    notes = (summary, *schema.notes)
+    if gaps := count_gaps(dataset.X):
+        notes += (f"{counted(gaps, 'missing value')}: each fit uses its training rows' mean.",)
     return replace(dataset, schema=replace(schema, notes=notes, digest=source.digest()))
 
 
@@ -59,7 +60,7 @@ def _from_table(source: Source, spec: File, fold_column: str | None) -> Dataset:
     drop_repeated_headers(table)
     labels = {*roles.categorical, *([] if roles.fold is None else [roles.fold])}
     habits = recognise(table, spec, keep_text=labels)
-    drop_non_data(table, vouched=roles.categorical)
+    drop_non_data(table, vouched=roles.categorical, refuse_doubtful=True)
     as_written = roles.target in roles.categorical
     _drop_rows_without_target(table, roles.target, as_written)
 
@@ -142,10 +143,3 @@ def _from_svmlight(source: Source, spec: File, fold_column: str | None) -> Datas
     )
     ranks = np.unique(pairs.queries[rows], return_inverse=True)[1] if fold_column else None
     return Dataset(schema, pairs.X[rows][:, list(indices.values())], y, fold_labels=ranks)
-
-
-def _gap_notes(X: Matrix) -> list[str]:
-    gaps = int(np.isnan(X if isinstance(X, np.ndarray) else X.data).sum())
-    return [f"{counted(gaps, 'missing value')}: each fit uses its training rows' mean."] * bool(
-        gaps
-    )

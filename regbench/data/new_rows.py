@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from regbench.arrays import Indices, Matrix
-from regbench.data.encoding import BLANK, Category, Encoding
+from regbench.data.encoding import BLANK, Category, Encoding, count_gaps
 from regbench.data.predictor import Predictor
 from regbench.data.tables.frames import frame_table
 from regbench.data.tables.kinds import recognise
@@ -53,10 +53,13 @@ def rows_from_file(
     labels = _label_columns(encoding, positions)
     recognise(table, options, {*labels, *kept}, _kinds(encoding, positions), encoding.habits)
     familiar = [at for at, source in labels.items() if source.codes(table.columns[at]).min() >= 0]
-    drop_non_data(table, vouched=familiar)
+    # A row in doubt gets a prediction, which harms no other row.
+    drop_non_data(table, vouched=familiar, refuse_doubtful=False)
     for position, category in labels.items():
         table.notes.extend(_unseen_notes(category, table.columns[position]))
     X = encoding.matrix([table.columns[position] for position in positions])
+    if gaps := count_gaps(X):
+        table.notes.append(f"{counted(gaps, 'missing value')}: the training mean stands in.")
     return NewRows(X, table.lines, [table.columns[position] for position in kept], table.notes)
 
 

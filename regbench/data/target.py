@@ -46,8 +46,8 @@ def read_target(column: Column, task: str) -> tuple[Floats, tuple[str, ...] | No
             f"The target {quoted(column.name)} holds dates. Give a number, such as a count of days."
         )
     if task == REGRESSION or (parsed and task != CLASSIFICATION):
-        if task != REGRESSION and parsed:
-            column.refuse(parsed.strays, lambda cell: _explain_stray(parsed.explain(cell)))
+        if task != REGRESSION:
+            column.refuse_strays("If these are classes, say dataset.task=classification.")
         y = numbers_of(column)
         if task == REGRESSION or len(np.unique(y)) != 2:
             return y, None
@@ -58,9 +58,3 @@ def read_target(column: Column, task: str) -> tuple[Floats, tuple[str, ...] | No
             f"of {MAX_CLASSES:,}. Merge rare classes or, for numbers, say dataset.task=regression."
         )
     return levels.codes.astype(float), levels.labels
-
-
-def _explain_stray(cause: str) -> str:
-    return cause.replace(
-        "name the column in dataset.categorical or dataset.drop", "say dataset.task=classification"
-    )

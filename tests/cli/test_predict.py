@@ -67,15 +67,30 @@ def test_new_rows_in_any_form(cli, houses, fitted):
     assert "never saw in 2 rows: 'wood'" in cli("predict", "unseen.csv").err
 
 
+def test_a_row_that_only_says_total_is_scored_and_gaps_are_told(cli, houses, fitted):
+    houses.assign(id=[*houses["id"][1:], "Total"]).to_csv("new.csv", index=False)
+    finished = cli("predict", "new.csv")
+    np.testing.assert_allclose(table(finished)["prediction"], fitted[1])
+    assert "1 missing value" in finished.err
+
+
+def test_the_output_is_utf_8_in_any_locale(command, houses, fitted, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    houses[:1].assign(id="東京").to_csv("new.csv", index=False)
+    assert table(command("predict", "new.csv", "keep=id"))["id"].tolist() == ["東京"]
+
+
 def test_refusals(cli, houses, fitted, workdir):
     houses.drop(columns="heating").to_csv("short.csv", index=False)
     houses[:3].assign(**{"area ": "large"}).to_csv("words.csv", index=False)
     houses.assign(sold=45000).to_csv("serial.csv", index=False)
+    houses.assign(**{"area ": "5%"}).to_csv("percent.csv", index=False)
     (workdir / "link.csv").symlink_to("train.csv")
     before = (workdir / "train.csv").read_bytes()
     for words, message in [
         (["short.csv"], "lacks 1 column that the model needs: 'heating'"),
         (["words.csv"], "'large' is not a number"),
+        (["percent.csv"], "is in '%', and the model learnt it without a unit"),
         (["serial.csv"], "'45000' is not a date"),
         (["train.csv", "out=train.csv"], "overwrites nothing"),
         (["train.csv", "out=link.csv"], "overwrites nothing"),
@@ -86,6 +101,7 @@ def test_refusals(cli, houses, fitted, workdir):
         finished = cli("predict", *words)
         assert (finished.status, finished.out) == (2, "")
         assert message in finished.err
+        assert "dataset.categorical" not in finished.err  # a key that predict does not take
     assert (workdir / "train.csv").read_bytes() == before
 
 

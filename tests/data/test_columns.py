@@ -4,10 +4,14 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import sparse
 
 from regbench.data import features
+from regbench.data.tables.numbers import parse_numbers, written_number
 from regbench.errors import InputError
 
 nan = np.nan
@@ -27,6 +31,7 @@ nan = np.nan
         (["1e3", "2.5E-2", ".5", "１２", "١٢"], [1000, 0.025, 0.5, 12, 12]),
         (["$1,200.50", "-$3", "($4)", "5"], [1200.5, -3, -4, 5]),
         (["12,5 €", "3 €", "4€"], [12.5, 3, 4]),
+        (["'12", "'13.5", "7"], [12, 13.5, 7]),
         (["15%", "7.5 %", "0"], [0.15, 0.075, 0]),
         (["1 year", "2 years", "3 years", "9 years"], [1, 2, 3, 9]),
         (["50m²", "62 m2", "7 m²", "8 m²"], [50, 62, 7, 8]),
@@ -53,6 +58,8 @@ def test_numbers_as_people_write_them(column, cells, values):
         (["0.5", "1.5", "2.5", "3,5"], "'3,5' does not fit"),
         (["1,234", "950", "2,500"], "could be 1234 or 1.234.*dataset.decimal"),
         (["1.234", "950", "12.500"], "could be 1.234 or 1234"),
+        ([f"{'<' * (n % 3 == 0)}{n}" for n in range(90)], "'<0' is not a number"),
+        ([f"{n}.5{' est' * (n % 3 == 0)}" for n in range(90)], "'0.5 est' stands among"),
         (["1", "inf", "3"], "line 3: 'inf' is infinity"),
         (["2024-01-05", "soon", "2024-03-01"], "'soon' is not a date"),
         (["2024-01-05", "2024-02-30", "2024-03-01"], "'2024-02-30' is not a date"),
@@ -63,6 +70,30 @@ def test_numbers_as_people_write_them(column, cells, values):
 def test_a_stray_or_ambiguous_cell_is_refused_by_line(column, cells, message):
     with pytest.raises(InputError, match=f"Column 'x'.*{message}"):
         column(cells)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(
+    texts=st.lists(
+        st.from_regex(r"-?[$€]?[0-9]{1,4}([.,][0-9]{1,3}){0,2} ?(%|€|kg)?", fullmatch=True),
+        min_size=1,
+        max_size=8,
+    ),
+    mark=st.sampled_from(["point", "comma"]),
+    unit=st.sampled_from(["", "$", "€", "%", "kg"]),
+)
+def test_a_column_at_once_reads_as_its_cells_do_one_by_one(texts, mark, unit):
+    parsed = parse_numbers(pa.chunked_array([texts]), mark, unit)
+    for text, value, stray in zip(texts, parsed.values, parsed.strays, strict=True):
+        assert stray or value == written_number(text).value(mark)
+
+
+@pytest.mark.parametrize("zone", ["", "Z", "+02:00"])
+def test_iso_times_read_alike_with_and_without_another_form_among_them(column, zone):
+    cells = [f"2024-02-{day:02}T{day:02}:30:15.25{zone}" for day in range(1, 9)]
+    days = [pd.Timestamp(cell).timestamp() / 86400 for cell in cells]
+    assert column(cells).X[:, 0].tolist() == days
+    assert column([*cells, "1 Jan 1970"]).X[:, 0].tolist() == [*days, 0]
 
 
 def test_the_remedies_work(column):
@@ -133,7 +164,7 @@ def test_labels_ignore_spaces_and_case_and_a_blank_is_a_level(column):
 
 
 def test_control_characters_never_reach_a_name(read):
-    data = read('"a\nb",y\n\x1b[31mred\x1b[0m,1\nred\0,2\n"dark\tblue",4\n')
+    data = read('"a\nb",y\n\x1b[31mred\x1b[0m,1\nred\0,2\n"dark\tblue",4\nred,3\nred,5\n')
     assert data.schema.feature_names == ("a b=red",)
 
 
@@ -141,6 +172,10 @@ def test_identifiers_are_left_out_unless_asked_for(column):
     codes = [f"PC {n}" if n % 3 == 0 else str(1000 + n) for n in range(90)]
     assert column(codes).schema.feature_names == ("other",)
     assert len(column(codes, categorical=("x",)).schema.feature_names) == 91
+
+
+def test_padded_codes_with_one_letter_are_no_measurements(column):
+    assert column([f"{n:03}m" for n in range(30)]).schema.feature_names == ("other",)
 
 
 @pytest.mark.parametrize("header", ["id,a,y", "Order,a,y", "X,Z,y", "x,a,y"])

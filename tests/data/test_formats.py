@@ -7,6 +7,7 @@ import hashlib
 import io
 import lzma
 import unicodedata
+import zipfile
 from datetime import date
 
 import numpy as np
@@ -50,6 +51,13 @@ def workbook(sheets, merge=None):
         if merge:
             sheet.merge_cells(merge)
     book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def zipped(*texts):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for number, text in enumerate(texts):
+            archive.writestr(f"{number}.csv", text)
     return content.getvalue()
 
 
@@ -110,6 +118,9 @@ SAVED = {
         FIRST, *BODY[:3], "2231.875,Q1 Total,,,751.25", *BODY[3:], "-1339.5,Q2 Total,,,659.25"
     ),
     "statistics": lines(CLEAN, "178.475,Mean,,,235.08", "1250.5,Max,,,410"),
+    "bare total of rounded cells": lines(CLEAN, "890,,,,1400"),
+    "ruled": lines(FIRST, "---,---,:-:,,===", *BODY),
+    "zip": zipped(CLEAN),
     "parquet": FRAME.to_parquet(),
     "typed parquet": FRAME.astype({"town": "category", "sold": "datetime64[ns]"})
     .set_axis([9, 4, 7, 1, 3, 8])
@@ -148,6 +159,21 @@ def test_code_pages(read, encoding, words):
     target, name, first, second = words
     text = lines(f"{name},{target}", f"{first},1", f"{second},2", f"{first},4")
     assert read(text.encode(encoding), target).schema.feature_names == (f"{name}={second}",)
+
+
+def test_a_row_of_means_needs_a_blank_label_to_be_taken_for_one(read):
+    body = "t,a,b,y\nu,1,2,3\nv,2,3,5\nu,4,1,2\nv,5,6,6\n"
+    assert read(body + ",3,3,4").schema.n_samples == 4
+    assert read(body + "u,3,3,4").schema.n_samples == 5
+
+
+def test_a_target_behind_numpys_comment_sign(read):
+    assert read("# y,a\n1,2\n2,3\n4,1").y.tolist() == [1, 2, 4]
+    assert read("# of rooms,y\n1,2\n2,3\n4,1").schema.feature_names == ("# of rooms",)
+
+
+def test_a_very_long_cell(read):
+    assert read(f'a,t,y\n1,"{"x," * 100_000}",3\n2,v,5\n4,u,2').y.tolist() == [3, 5, 2]
 
 
 def test_an_encoding_can_be_given(read):
@@ -203,6 +229,7 @@ def test_svmlight_stays_sparse(read, pack):
         (gzip.compress(CLEAN.encode())[:-20], "Cannot read"),
         (FRAME.to_parquet()[:200], "Parquet file is damaged"),
         (b"PK\x03\x04 not a workbook", "no workbook"),
+        (zipped(CLEAN, CLEAN), "several files, unpack it"),
         ("1 2:1 1:3\n", "not valid svmlight"),
         ("1 1:1 2000000000:3\n2 1:1\n", "past the limit"),
     ],
@@ -234,7 +261,9 @@ def test_a_long_file_is_read_in_blocks_and_exactly(read, monkeypatch):
     monkeypatch.setattr(grid, "_BLOCK_CHARACTERS", 1)
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(5000, 3)), columns=["a", "b", "y"])
     text = frame.to_csv(index=False)
-    np.testing.assert_array_equal(read(text).X, frame[["a", "b"]])
+    X = read(text).X
+    np.testing.assert_array_equal(X, frame[["a", "b"]])
+    assert X.flags.c_contiguous  # or the engine would copy it
     with pytest.raises(InputError, match="Column 'b', line 5002: 'oops'"):
         read(text + "1,oops,2\n")
 

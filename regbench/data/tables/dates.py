@@ -1,6 +1,7 @@
 """Dates as people write them, turned into days since 1970."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from functools import lru_cache, partial
 from math import nan
@@ -9,8 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from regbench.arrays import Floats
+from regbench.data.tables.numbers import without_missing
 from regbench.data.tables.options import DATE, DAY_FIRST, MONTH_FIRST
-from regbench.data.tables.table import Parsed, distinct
+from regbench.data.tables.table import Mask, Parsed, read_distinct
 from regbench.data.tables.words import MISSING, name_key
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -43,6 +46,7 @@ _BY_ORDER = {
     DAY_FIRST: re.compile(rf"(?P<day>\d\d?)([-/])(?P<month>\d\d?)\2{_YEAR}"),
     MONTH_FIRST: re.compile(rf"(?P<month>\d\d?)([-/])(?P<day>\d\d?)\2{_YEAR}"),
 }
+_DAY = 86_400  # seconds
 _LAST_SHORT_YEAR = 2029  # as spreadsheets read them: 29 is 2029, and 30 is 1930
 
 
@@ -54,7 +58,7 @@ def written_date(text: str) -> dict[str, float]:
         clock = _clock(stamp)
     except ValueError:
         return {}
-    return {order: datetime.combine(day, clock).timestamp() / 86400 for order, day in days.items()}
+    return {order: datetime.combine(day, clock).timestamp() / _DAY for order, day in days.items()}
 
 
 def _clock(stamp: re.Match[str]) -> time:
@@ -109,20 +113,23 @@ def parse_dates(cells: pa.ChunkedArray, order: str | None) -> Parsed:
         moment, *others = set(readings.values())
         return None if others else moment
 
-    texts, codes = distinct(cells)
-    values = list(map(read, texts))
-    strays = np.array([value is None for value in values])[codes]
-    return Parsed(
-        DATE, np.array(values, dtype=float)[codes], strays, partial(_explain, order), order
-    )
+    values, strays = _iso(cells) or read_distinct(cells, read)
+    return Parsed(DATE, values, strays, partial(_explain, order), order)
+
+
+def _iso(cells: pa.ChunkedArray) -> tuple[Floats, Mask] | None:
+    """All the cells at once, if they are in ISO 8601, as programs write them."""
+    cells = without_missing(cells)
+    for zone in None, "UTC":
+        with suppress(pa.ArrowInvalid):
+            microseconds = cells.cast(pa.timestamp("us", zone)).cast(pa.int64())
+            return np.asarray(microseconds) / 1e6 / _DAY, np.zeros(len(cells), dtype=bool)
+    return None
 
 
 def _explain(order: str | None, text: str) -> str:
     if not written_date(text):
-        return (
-            "is not a date. Mend it, give it as dataset.missing, "
-            "or name the column in dataset.categorical or dataset.drop."
-        )
+        return "is not a date. Mend it, or give it as dataset.missing."
     if order:
         return f"does not fit dates in the order {order}. Mend it, or set dataset.date_order."
     return "could start with the day or the month. Say dataset.date_order=dmy, or mdy."

@@ -6,14 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from regbench.data.tables.grid import JOINT, gather, packed
+from regbench.data.tables.grid import JOINT, gather, is_empty, packed
 from regbench.data.tables.header import HEAD_CHARACTERS, HEAD_ROWS, find_header
 from regbench.data.tables.table import Table
-from regbench.data.tables.words import on_lines
+from regbench.data.tables.words import name_key, on_lines
 from regbench.errors import InputError
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 Rows = Iterator[tuple[int, str]]  # line numbers, and rows packed by `grid.packed`
+
+_LONGEST_CELL = 1 << 24  # characters; a map's outline or a document passes the library's default
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ def _layout(head: list[str], separator: str, wanted: Sequence[str]) -> Layout | 
     names, below = rows[header.position], rows[header.position + 1 :]
     if separator == " " and names[0] == "#":  # as NumPy writes a header
         names = names[1:]
+    elif names[0].startswith("# ") and name_key(names[0][2:]) in map(name_key, wanted):
+        names = [names[0][2:], *names[1:]]
     # Unquoted thousands or decimals would also make rows of commas one cell too long.
     elif (separator != "," or head[0].startswith('"')) and _has_row_names(names, below):
         names = ["", *names]
@@ -91,42 +95,54 @@ def _has_row_names(names: list[str], rows: list[list[str]]) -> bool:
 
 def _rows(text: Iterable[str], separator: str) -> Rows:
     lines = enumerate(text, start=1)
+    quoted_rows = _QuotedRows(lines, separator)
     for number, line in lines:
         line = line.strip() if separator == " " else line.rstrip("\n")
         if '"' in line or JOINT in line:
-            yield number, packed(_unquoted(number, line, lines, separator))
+            yield number, packed(quoted_rows.cells(number, line))
         elif separator == " ":
             yield number, JOINT.join(line.split())
         else:
             yield number, line.replace(separator, JOINT)
 
 
-def _unquoted(number: int, line: str, more: Iterator[tuple[int, str]], separator: str) -> list[str]:
-    """The cells of a row with quotes, which may run on into further lines."""
-    taken = [line + "\n"]
+class _QuotedRows:
+    """Splits rows with quotes, which may run on into the lines that follow."""
 
-    def lines() -> Iterator[str]:
-        yield taken[0]
-        for _, following in more:
-            taken.append(following)
-            yield following
+    def __init__(self, following: Iterator[tuple[int, str]], separator: str) -> None:
+        self._following, self._separator = following, separator
+        self._first = ""
+        self._taken: list[str] = []
+        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+        self._reader = csv.reader(self._lines(), delimiter=separator, skipinitialspace=True)
+
+    def cells(self, number: int, line: str) -> list[str]:
+        self._first, self._taken = line + "\n", []
+        try:
+            cells = next(self._reader)
+        except csv.Error:
+            cells = []
+        if not cells or (len(self._taken) > 1 and self._are_whole_rows(len(cells))):
+            raise InputError(
+                f'Line {number} opens a quote (") that does not close. Remove or double it.'
+            )
+        return cells
+
+    def _lines(self) -> Iterator[str]:
+        while line := next(self._following, (0, ""))[1] if self._taken else self._first:
+            self._taken.append(line)
+            yield line
         raise csv.Error
 
-    with suppress(csv.Error):
-        cells = next(csv.reader(lines(), delimiter=separator, skipinitialspace=True))
-        # A quote that was never meant to open swallows whole rows, up to the next quote.
-        swallowed = len(taken) > 1 and all(
-            part.count(separator) == len(cells) - 1 for part in taken
-        )
-        if not swallowed:
-            return cells
-    raise InputError(f'Line {number} opens a quote (") that does not close. Remove or double it.')
+    def _are_whole_rows(self, width: int) -> bool:
+        """A quote that was never meant to open swallows whole rows, up to the next quote."""
+        return all(line.count(self._separator) == width - 1 for line in self._taken)
 
 
 def _body(rows: Rows, layout: Layout, remarks: list[int]) -> Rows:
     width = len(layout.names)
     for line, row in rows:
-        if line <= layout.header_line or row.isspace() or not row:
+        if line <= layout.header_line or is_empty(row):
             continue
         if row.count(JOINT) == width - 1 and not row.startswith("# "):
             yield line, row

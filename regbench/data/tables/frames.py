@@ -62,6 +62,8 @@ def _numbers_or_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         return cells
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return cells.cast(pa.float64())
+    if pa.types.is_timestamp(kind):  # in UTC, and no finer than dates are read
+        cells = cells.cast(pa.timestamp("us"), safe=False)
     if pa.types.is_duration(kind):
         return pa.chunked_array([cells.to_numpy() / np.timedelta64(1, "D")])
     return cells.cast(pa.string())

@@ -1,5 +1,6 @@
 """Rows of text cells, gathered into columns without a Python object for each cell."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -15,6 +16,7 @@ TOO_LARGE = "Give a sample of its rows or fewer columns, or use a larger machine
 _BLOCK_CHARACTERS = 1 << 21
 _FEWEST_BLOCK_ROWS = 2_000  # every block costs a little for each column
 _GAPS = str.maketrans("\r\n" + JOINT, "   ")
+_EMPTY = re.compile(r"[-=_:+\s]*")  # the joint counts as white space
 
 
 def packed(cells: Sequence[str]) -> str:
@@ -24,11 +26,16 @@ def packed(cells: Sequence[str]) -> str:
     return row
 
 
+def is_empty(row: str) -> bool:
+    """Whether a packed row is blank, or only draws a line across the table."""
+    return _EMPTY.fullmatch(row) is not None
+
+
 def gather(names: Sequence[str], rows: Iterable[tuple[int, str]]) -> Table:
     """A table from line numbers and packed rows, each with a cell for every name."""
     blocks, lines, block, size = [], [], [], 0
     for line, row in rows:
-        if row.isspace() or not row:  # the joint counts as white space
+        if is_empty(row):
             continue
         lines.append(line)
         block.append(row)

@@ -23,9 +23,10 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> Header:
     A title may hold the target's name too, but it has fewer cells.
     """
     keys = set(map(name_key, wanted))
-    hits = [len(keys.intersection(map(name_key, set(row)))) for row in rows]
+    found = {cell: key for cell in set().union(*rows) if (key := name_key(cell)) in keys}
+    hits = [len({found[cell] for cell in found.keys() & row}) for row in rows]
     # The first cell always counts: an index column has no name.
-    fullness = [sum(1 for cell in row[1:] if cell.strip()) + any(row) for row in rows]
+    fullness = [sum(map(bool, map(str.strip, row[1:]))) + any(row) for row in rows]
     position = max(range(len(rows)), key=lambda at: (hits[at], fullness[at], -at))
     leads = all(above < fullness[position] for above in fullness[:position])
     return Header(position, hits[position], leads)

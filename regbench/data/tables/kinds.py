@@ -131,10 +131,12 @@ def _sample(cells: pa.ChunkedArray) -> list[str]:
 
 def _spread(cells: pa.ChunkedArray, count: int) -> list[str]:
     """Cells from all through the column, but for those that are missing."""
-    if len(cells) <= count:
-        texts = cells.to_pylist()
-    else:
-        texts = [cells[at * len(cells) // count].as_py() for at in range(count)]
+    count = min(count, len(cells))
+    rows = [at * len(cells) // count for at in range(count)]
+    if cells.num_chunks == 1 and rows:
+        texts = cells.take(rows).to_pylist()
+    else:  # `take` would first copy the chunks into one
+        texts = [cells[row].as_py() for row in rows]
     return [text for text in texts if text and text.strip().lower() not in MISSING]
 
 
@@ -144,7 +146,8 @@ def _prevail(sample: list[str], readings: Iterable[object]) -> bool:
     unread: list[str] = []
     for text, reading in zip(sample, readings, strict=True):
         (read if reading else unread).append(text)
-    if len(set(unread)) > _MANY:  # codes, of which some happen to be all digits
-        return False
+    worded = {text for text in unread if any(map(str.isalpha, text))}
+    if len(worded) > _MANY and all(text.strip().isalnum() for text in read):
+        return False  # codes, of which some happen to be all digits
     # "not measured" may fill most rows of a number column, but it is only one value.
     return len(read) >= len(unread) or len(set(read)) > max(2 * len(set(unread)), 4)

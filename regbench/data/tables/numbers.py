@@ -15,13 +15,13 @@ import pyarrow.compute as pc
 
 from regbench.arrays import Floats
 from regbench.data.tables.options import COMMA, NUMBER, POINT
-from regbench.data.tables.table import Mask, Parsed, distinct
+from regbench.data.tables.table import Mask, Parsed, read_distinct
 from regbench.data.tables.words import MISSING, name_key
 
 _CURRENCY = r"(?:us|[acr])?\$|[€£¥₹₩₽₺₪]|usd|eur|gbp|chf|jpy|cny|cad|aud|inr|rs\.?|kr\.?|zł"
 _KNOWN_UNIT = re.compile(rf"|%|°[cf]?|({_CURRENCY}).*")
 _WRITTEN = re.compile(
-    rf"(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<inner_sign>[-+(]?)"
+    rf"'?(?P<sign>[-+(]?) ?(?P<currency>{_CURRENCY})? ?(?P<inner_sign>[-+(]?)"
     r"(?P<digits>[.,]?\d[\d.,' ]*?|inf(?:inity)?$)(?P<exponent>e[-+]?\d{1,4})?(?P<minus>-)?"
     rf" ?(?P<unit>{_CURRENCY}|%|°[cf]?|[^\W\d_]+(?:[/.][^\W\d_]*)?[23]?)?(?P<close>\))?"
 )
@@ -36,12 +36,6 @@ _DIGITS = {
 _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "∞": "inf"})
 _NO_GAPS = str.maketrans("", "", ".,' ")
 _MISSING = pa.array(sorted(MISSING))
-
-AS_TEXT = "Mend the cell, or name the column in dataset.categorical or dataset.drop."
-NOT_A_NUMBER = (
-    "is not a number. Mend it, give it as dataset.missing, "
-    "or name the column in dataset.categorical or dataset.drop."
-)
 
 
 @dataclass(frozen=True)
@@ -92,6 +86,7 @@ def are_numbers(sample: Sequence[str]) -> list[bool]:
     }
     # A unit goes with many numbers, and the word of a label with few.
     are_units = len(worded) > 3 * len(set(worded.values()))
+    are_units &= not any(re.match(r"0\d", text) for text in worded)  # 007x is a code
     return [text in cells and (are_units or text not in worded) for text in sample]
 
 
@@ -136,10 +131,12 @@ def parse_numbers(cells: pa.ChunkedArray, mark: str | None, unit: str = "") -> P
     values, strays = [], []
     for chunk in cells.chunks:
         plain = _plain(chunk, mark) if bare_allowed else None
+        stray = np.zeros(len(chunk), dtype=bool)
         if plain is None:
-            plain, stray = _one_by_one(chunk, mark, {unit, ""} if bare_allowed else {unit})
-        else:
-            stray = np.zeros(len(chunk), dtype=bool)
+            plain = _formatted(chunk, mark, unit)
+            rest = np.isnan(plain)
+            units = {unit, ""} if bare_allowed else {unit}
+            plain[rest], stray[rest] = _one_by_one(chunk.filter(rest), mark, units)
         values.append(plain)
         strays.append(stray)
     explain = partial(_explain, mark, unit)
@@ -166,6 +163,23 @@ def _plain(cells: pa.Array, mark: str | None) -> Floats | None:
     return None
 
 
+def _formatted(cells: pa.Array, mark: str | None, unit: str) -> Floats:
+    """At once, the cells that a spreadsheet's usual formats show, such as $1,234.50. Others NaN."""
+    if not mark:
+        return np.full(len(cells), nan)
+    own, other = (".", ",") if mark == POINT else (",", ".")
+    digits = rf"(\d+|[1-9]\d{{0,2}}([{other}]\d{{3}})+)([{own}]\d+)?"
+    literal = re.escape(unit)
+    in_front = f"|{literal}{digits}" if re.fullmatch(_CURRENCY, unit) else ""
+    fitting = pc.match_substring_regex(cells, f"^-?({digits} ?{literal}{in_front})$")
+    bare = pc.if_else(fitting, cells, None)
+    for old, new in (unit, ""), (" ", ""), (other, ""), (own, "."):
+        bare = pc.replace_substring(bare, old, new) if old else bare
+    if unit == "%":
+        bare = pc.binary_join_element_wise(bare, "e-2", "")
+    return np.array(bare.cast(pa.float64()))
+
+
 def _one_by_one(cells: pa.Array, mark: str | None, units: set[str]) -> tuple[Floats, Mask]:
     def read(text: str) -> float | None:
         if not (cell := written_number(text)):
@@ -173,17 +187,15 @@ def _one_by_one(cells: pa.Array, mark: str | None, units: set[str]) -> tuple[Flo
         value = cell.value(mark)
         return value if cell.unit in units or value == 0 else None
 
-    texts, codes = distinct(cells)
-    values = list(map(read, texts))
-    return np.array(values, dtype=float)[codes], np.array([v is None for v in values])[codes]
+    return read_distinct(cells, read)
 
 
 def _explain(mark: str | None, unit: str, text: str) -> str:
     if not (cell := written_number(text)):
-        return NOT_A_NUMBER
+        return "is not a number. Mend it, or give it as dataset.missing."
     if cell.value(mark) is not None:
         usual = f"in {unit!r}" if unit else "without a unit"
-        return f"stands among numbers {usual}. {AS_TEXT}"
+        return f"stands among numbers {usual}. Mend it."
     if mark:
         return f"does not fit numbers with a decimal {mark}. Mend it, or set dataset.decimal."
     return (

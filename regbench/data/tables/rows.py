@@ -14,6 +14,10 @@ _MOST_UNITS_ROWS = 3
 _MOST_FOOTNOTES = 10
 _NUMBER_OR_DATE = re.compile(r"[-+(]?\d[\d.,/ -]*\d")
 _WORDS = re.compile(r"[^\W\d]\S* \S")
+_DOUBT = (
+    "looks like a row of totals or statistics, but its numbers do not bear that out. "
+    "Delete the row or, if it is data, name the column in dataset.categorical."
+)
 
 
 def drop_repeated_headers(table: Table) -> None:
@@ -27,8 +31,8 @@ def drop_repeated_headers(table: Table) -> None:
     _drop(table, repeated, "a repeated header")
 
 
-def drop_non_data(table: Table, vouched: Collection[int]) -> None:
-    """Drop what is surely not data, and refuse what may not be.
+def drop_non_data(table: Table, vouched: Collection[int], refuse_doubtful: bool) -> None:
+    """Drop what is surely not data. What may not be is refused, or else kept.
 
     The labels in `vouched` columns are levels, whatever they say.
     """
@@ -36,7 +40,10 @@ def drop_non_data(table: Table, vouched: Collection[int]) -> None:
     _drop(table, _footnotes(table), "a footnote")
     for position in range(len(table.columns)):
         if (column := table.columns[position]).is_text and position not in vouched:
-            _drop(table, labelled_totals(table, column), "totals or other statistics")
+            totals, doubtful = labelled_totals(table, column)
+            if refuse_doubtful:
+                column.refuse(doubtful, lambda _: _DOUBT)
+            _drop(table, totals, "totals or other statistics")
     _drop(table, bare_totals(table), "totals")
 
 

@@ -6,9 +6,10 @@ import hashlib
 import io
 import lzma
 import re
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,12 +22,27 @@ from regbench.data.tables.table import Table
 from regbench.data.tables.workbook import read_workbook
 from regbench.errors import InputError, nearest_hint
 
+_ZIP = b"PK\x03\x04"
+
+
+def _only_member(raw: IO[bytes]) -> IO[bytes]:
+    """The one file in a zip archive. An archive of several may be a workbook."""
+    with suppress(zipfile.BadZipFile, RuntimeError):  # the latter for a password
+        archive = zipfile.ZipFile(raw)
+        files = [name for name in archive.namelist() if not re.search("/$|^__MACOSX/", name)]
+        if len(files) == 1:
+            return archive.open(files[0])
+    raw.seek(0)
+    return raw
+
+
 _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
+    b"BZh": bz2.open,
+    _ZIP: _only_member,
     b"\xfd7zXZ": lzma.open,
 }
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WORKBOOK = (_ZIP, b"\xd0\xcf\x11\xe0")
 _PARQUET = b"PAR1"
 _SVMLIGHT = re.compile(rb"^[^#\s]+([ \t]+qid:\d+)?[ \t]+\d+:[-+.\d]", re.MULTILINE)
 _SVMLIGHT_START = re.compile(rb"(\s*#.*\n)*\s*[-+.\d][-+.,\deE]*\s")
@@ -55,7 +71,7 @@ class Source:
                     (f for magic, f in _UNPACKERS.items() if start.startswith(magic)), None
                 )
                 yield unpack(raw) if unpack else raw
-        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"Cannot read {self.path}: {cause}.") from None
 

@@ -57,6 +57,10 @@ class Column:
         texts, codes = self.spellings
         return np.array([bool(test(level_key(text))) for text in texts])[codes]
 
+    def refuse_strays(self, further_remedy: str) -> None:
+        if parsed := self.parsed:
+            self.refuse(parsed.strays, lambda cell: f"{parsed.explain(cell)} {further_remedy}")
+
     def cell(self, row: int) -> str:
         value = self.cells[row].as_py()
         return "" if value is None else tidy(str(value))
@@ -145,6 +149,16 @@ def distinct(cells: pa.Array | pa.ChunkedArray) -> tuple[list[str], Indices]:
     cells = cells.fill_null("")
     texts = cells.unique()
     return texts.to_pylist(), np.asarray(pc.index_in(cells, texts), dtype=np.intp)
+
+
+def read_distinct(
+    cells: pa.Array | pa.ChunkedArray, read: Callable[[str], float | None]
+) -> tuple[Floats, Mask]:
+    """Each cell's value, and whether it is a stray (None). Equal cells are read once."""
+    texts, codes = distinct(cells)
+    values = list(map(read, texts))
+    strays = np.array([value is None for value in values], dtype=bool)
+    return np.array(values, dtype=float)[codes], strays[codes]
 
 
 def cells_of(values: Floats) -> pa.ChunkedArray:

@@ -17,14 +17,17 @@ _STATISTIC = r"mean|average|avg|mittelwert|moyenne|median|std\.?( ?dev\.?)?|stan
 _COMPANION = r"min(imum)?|max(imum)?|count|n|sd|all|overall"  # of those, but common as levels too
 _ANY_LABEL = rf"(?i)^\s*({_SUM_OF_SOMETHING}|({_STATISTIC}|{_COMPANION}):?)\s*$"
 _FEWEST_TERMS = 4  # a sum of fewer may be chance
+_FEWEST_MEANS = 3  # and so may fewer columns at their mean
+_ROUNDING, _COARSE_ROUNDING = 1e-3, 2e-2
 
 
-def labelled_totals(table: Table, column: Column) -> Mask:
-    """The rows that this column labels as totals or statistics, and whose numbers bear it out."""
+def labelled_totals(table: Table, column: Column) -> tuple[Mask, Mask]:
+    """The rows that this column labels as totals or statistics: those whose numbers bear it out,
+    and those that stay in doubt."""
     n = len(table.lines)
     labelled = np.asarray(pc.match_substring_regex(column.cells, _ANY_LABEL).fill_null(False))
     if not labelled.any():
-        return labelled
+        return labelled, labelled
     rows = np.flatnonzero(labelled)
     texts, codes = distinct(column.cells.filter(labelled))
 
@@ -41,31 +44,27 @@ def labelled_totals(table: Table, column: Column) -> Mask:
     found = (np.bincount(codes, borne_out) > counts / 2)[codes]
     found |= closing & borne_out[closing].any()
     doubtful = (once & say(_SUM)) | (closing & say(f"{_SUM_OF_SOMETHING}|{_STATISTIC}"))
-    column.refuse(_mask(n, rows[doubtful & ~found]), _explain_doubt)
-    return _mask(n, rows[found])
-
-
-def _explain_doubt(label: str) -> str:
-    return (
-        "looks like a row of totals or statistics, but its numbers do not bear that out. "
-        "Delete the row or, if it is data, name the column in dataset.categorical."
-    )
+    return _mask(n, rows[found]), _mask(n, rows[doubtful & ~found])
 
 
 def bare_totals(table: Table) -> Mask:
-    """A first or last row with no telling label, which adds up all the others."""
+    """A first or last row with no telling label, which adds up or averages all the others."""
     found = np.zeros(len(table.lines), dtype=bool)
     for row, others in (-1, slice(None, -1)), (0, slice(1, None)):
         columns = [v for v in _number_columns(table) if np.isfinite(v[row]) and v[row] != 0]
-        if sums := sum(_is_sum(values[row], values[others]) for values in columns):
+        # A blank where every other row has a value is a hint, so the arithmetic may be rougher.
+        stands_out = any(one.cells.null_count == 1 and not one.cell(row) for one in table.columns)
+        slack = _COARSE_ROUNDING if stands_out else _ROUNDING
+        sums = sum(_is_sum(values[row], values[others], slack) for values in columns)
+        if sums or (stands_out and len(columns) >= _FEWEST_MEANS):
             means = sum(_is_mean(values[row], values[others]) for values in columns)
-            found[row] = sums + means > len(columns) / 2
+            found[row] = sums + means > len(columns) / 2 if sums else means == len(columns)
     return found
 
 
-def _is_sum(stated: float, terms: Floats) -> bool:
+def _is_sum(stated: float, terms: Floats, slack: float) -> bool:
     total = np.nansum(terms) if np.isnan(total := terms.sum()) else total
-    return bool(_close(stated, total) and (np.abs(terms) > 0).sum() >= _FEWEST_TERMS)
+    return bool(_close(stated, total, slack) and (np.abs(terms) > 0).sum() >= _FEWEST_TERMS)
 
 
 def _is_mean(stated: float, terms: Floats) -> bool:
@@ -99,9 +98,9 @@ def _number_columns(table: Table) -> list[Floats]:
     return [column.values for column in parsed if column and column.kind == NUMBER]
 
 
-def _close(stated: Floats | float, computed: ArrayLike) -> Mask:
+def _close(stated: Floats | float, computed: ArrayLike, slack: float = _ROUNDING) -> Mask:
     """Equal, but for the rounding of what a spreadsheet shows."""
-    return np.abs(np.subtract(stated, computed)) <= 1e-3 * np.abs(stated)
+    return np.abs(np.subtract(stated, computed)) <= slack * np.abs(stated)
 
 
 def _mask(n: int, rows: ArrayLike) -> Mask:

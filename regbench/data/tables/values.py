@@ -15,14 +15,16 @@ from regbench.errors import InputError
 _EXACT_INTEGERS = 2**53
 
 
-def numbers_of(column: Column, unit: str = "") -> Floats:
+def numbers_of(column: Column, unit: str | None = None) -> Floats:
+    """`unit` is that of the column in training, if a model is to read it."""
     parsed = column.parsed
     if not (parsed and parsed.kind == NUMBER):
-        parsed = parse_numbers(column.cells, None, unit)
-    if unit and parsed.unit and parsed.unit != unit:
+        parsed = parse_numbers(column.cells, None, unit or "")
+    # Where training had no unit, $5 is surely 5, but 5% could be 5 or 0.05.
+    if unit is not None and parsed.unit not in ("", unit) and (unit or parsed.unit == "%"):
         raise InputError(
-            f"Column {quoted(column.name)} is in {parsed.unit!r}, and the model learnt it in "
-            f"{unit!r}. Convert it."
+            f"Column {quoted(column.name)} is in {parsed.unit!r}, and the model learnt it "
+            f"{f'in {unit!r}' if unit else 'without a unit'}. Write it as in training."
         )
     if unit == "%" and not parsed.unit:
         column.refuse(np.abs(parsed.values) > 1, lambda _: "needs its % sign, as in training.")

@@ -29,8 +29,8 @@ def read_workbook(stream: IO[bytes], wanted: Sequence[str], sheet_name: str | No
         sheets = [_sheet(book, name) for name in _named(names, sheet_name)]
     except CalamineError as error:
         raise InputError(
-            f"The file is no workbook that can be read ({error}). If it is a zip archive, "
-            "unpack it; if it has a password, save it without."
+            f"The file is no workbook that can be read ({error}). If it is an archive of several "
+            "files, unpack it; if it has a password, save it without."
         ) from None
     sheet = _choose([sheet for sheet in sheets if sheet.height], wanted)
     rows = _rows(sheet)
