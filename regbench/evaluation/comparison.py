@@ -12,8 +12,9 @@ from regbench.arrays import Floats
 from regbench.result import FoldScore
 
 LEVEL = 0.05  # the chance of calling any difference clear when there is none
-# Two solvers of one problem differ by this share of the error, however consistently.
-NEGLIGIBLE = 1e-4
+# Two solvers of one problem can differ by this share of the error, however consistently: a gap of
+# 1e-6 holds the coefficients only to about its square root.
+NEGLIGIBLE = 1e-3
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from regbench.report.runs import (
     labels,
     method_labels,
 )
-from regbench.report.text import LOSS_NAMES, natural_order
+from regbench.report.text import LOSS_NAMES, method_in_words, natural_order
 
 _RESHUFFLED_BY_SEED = ("kfold", "group")
 FAR_BEHIND = 2  # times the best error
@@ -33,6 +33,10 @@ class Entry:
     label: str
     runs: tuple[FinishedRun, ...]  # by seed
     difference: Difference | None = None  # from the best of the ranked
+
+    @property
+    def name(self) -> str:
+        return method_in_words(self.label)
 
     @property
     def seeds(self) -> frozenset[int]:
@@ -149,14 +153,20 @@ class Leaderboard:
 def leaderboards(runs: Iterable[FinishedRun]) -> list[Leaderboard]:
     """`runs` come newest first. Of two runs of the same job, the newer counts."""
     groups = list(grouped(runs, lambda run: (frozen(run.problem), run.digest)).values())
-    problems = [group[0].problem for group in groups]
-    titles = labels(problems, "dataset", always=("dataset.path", "dataset.target"))
+    problems = [_named_by_file(group[0].problem) for group in groups]
+    titles = labels(problems, "dataset", always=("dataset.target",))
     boards = []
     for title, group in zip(titles, groups, strict=True):
         if titles.count(title) > 1:  # the file was changed in between
             title += f" (content {(group[0].digest or '')[:8]})"
         boards.append(_leaderboard(title, group))
     return sorted(boards, key=lambda board: natural_order(board.title))
+
+
+def _named_by_file(problem: Settings) -> Settings:
+    named = dict(problem)
+    named["dataset"] = named.pop("dataset.path", problem["dataset"])
+    return named
 
 
 def _leaderboard(title: str, runs: Sequence[FinishedRun]) -> Leaderboard:

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from regbench.report.coefficients import output_classes
 from regbench.report.figures import fits
 from regbench.report.figures.canvas import framed, house_style, saved
-from regbench.report.palette import colours
+from regbench.report.palette import PALETTE
 from regbench.report.text import LOSS_NAMES, method_in_words
 from regbench.result import Result
 
@@ -39,5 +39,5 @@ def _drawn(result: Result) -> Iterator[tuple[str, Axes]]:
         yield "estimated_vs_true", axes
     if result.history is not None:
         axes = framed("Convergence" + suffix)
-        fits.draw_convergence(axes, {result.solver: result.history}, colours([result.solver]))
+        fits.draw_convergence(axes, [(result.solver, result.history, PALETTE[0])])
         yield "convergence", axes

@@ -117,4 +117,5 @@ def _brief(value: str) -> str:
 
 
 def _short(key: str, lead: str) -> str:
-    return "λ" if key == "lambda" else key.removeprefix(f"{lead}.").removeprefix("solver.")
+    short = {"lambda": "λ", _RULE: "rule"}
+    return short.get(key) or key.removeprefix(f"{lead}.").removeprefix("solver.")

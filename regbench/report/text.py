@@ -28,7 +28,7 @@ def number(value: float, digits: int = 4) -> str:
     """Significant digits, with an exponent only for the very large and the very small."""
     if 10**digits <= abs(value) + 0.5 < 1e7:
         return f"{value:,.0f}"
-    return re.sub(r"e\+?(-?)0?", r"e\1", f"{value + 0.0:.{digits}g}")  # + 0.0 turns -0.0 to 0.0
+    return re.sub(r"e\+?(-?)0?", r"e\1", f"{value + 0.0:,.{digits}g}")  # + 0.0 turns -0.0 to 0.0
 
 
 def with_error(value: float, error: float) -> str:
@@ -60,8 +60,8 @@ def span(ordered: Sequence[str]) -> str:
 
 
 def method_in_words(label: str) -> str:
-    """`none` does for a row of a table, but not in a sentence."""
-    return re.sub(r"^none\b", "no penalty", label)
+    """`none` does for a row of a table, but "none wins" would mislead."""
+    return re.sub(r"^none\b", "unpenalized", label)
 
 
 def natural_order(text: str) -> list[tuple[str, float]]:

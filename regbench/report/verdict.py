@@ -20,22 +20,22 @@ def verdict(board: Leaderboard) -> str:
     rivals = [entry for entry in rivals if entry.converged]
     if not rivals:
         rival = "converged rival" if board.ranked[1:] else "rival"
-        return f"{best.label} has no {rival} to be compared with."
+        return f"{best.name} has no {rival} to be compared with."
     if len(board.tied) > 1:
-        tied = listed([entry.label for entry in board.tied])
+        tied = listed([entry.name for entry in board.tied])
         return f"There is no clear difference between {tied}; {_tie_break(board)}."
     runner_up, difference = rivals[0], rivals[0].difference
     assert difference is not None
     percent = 100 * difference.mean / runner_up.error
     return (
         f"{_lead(board)}: its {board.loss_name} is "
-        f"{'over 99' if percent > 99 else number(percent, 2)}% below that of {runner_up.label}, "
+        f"{'over 99' if percent > 99 else number(percent, 2)}% below that of {runner_up.name}, "
         f"the runner-up ({_p_value(difference.p_value)})."
     )
 
 
 def _lead(board: Leaderboard) -> str:
-    return f"{board.ranked[0].label} {'leads' if board.uncertain else 'wins'}"
+    return f"{board.ranked[0].name} {'leads' if board.uncertain else 'wins'}"
 
 
 def _tie_break(board: Leaderboard) -> str:
@@ -44,8 +44,8 @@ def _tie_break(board: Leaderboard) -> str:
     sparsest = [entry for entry in tied if entry.mean("n_nonzero") == fewest]
     fastest = min(sparsest, key=lambda entry: entry.mean("fit_seconds"))
     if len(sparsest) == len(tied):
-        return f"they are equally sparse, and {fastest.label} is the fastest"
-    return f"{fastest.label} is the sparsest of them, with {number(fewest, 3)} non-zero"
+        return f"they are equally sparse, and {fastest.name} is the fastest"
+    return f"{fastest.name} is the sparsest of them, with {number(fewest, 3)} non-zero"
 
 
 def _p_value(p: float) -> str:
@@ -70,7 +70,7 @@ def _outcome(board: Leaderboard, brief: bool = False) -> str:
         return _lead(board)
     if brief:
         return "there is no clear difference at the top"
-    return f"there is no clear difference between {listed([e.label for e in board.tied], most=4)}"
+    return f"there is no clear difference between {listed([e.name for e in board.tied], most=4)}"
 
 
 def standing(board: Leaderboard, entry: Entry) -> str:
@@ -103,17 +103,17 @@ def basis(board: Leaderboard) -> str:
 def remarks(board: Leaderboard) -> list[str]:
     """What a reader must know before trusting the table."""
     found = []
-    if failed := [entry.label for entry in board.entries if not entry.converged]:
+    if failed := [entry.name for entry in board.entries if not entry.converged]:
         found.append(
             f"Not converged, so unable to win: {listed(failed)}. "
             "Raise solver.epochs, lower solver.lr, or use solver=auto."
         )
-    if erratic := [entry.label for entry in board.uncertain]:
+    if erratic := [entry.name for entry in board.uncertain]:
         found.append(
             f"Over twice the best {board.loss_name}, but too erratic for a clear difference: "
             f"{listed(erratic)}."
         )
-    if apart := [entry.label for entry in board.unranked if entry.converged]:
+    if apart := [entry.name for entry in board.unranked if entry.converged]:
         found.append(f"Not ranked, for lack of seeds that the others ran on: {listed(apart)}.")
     if board.runs_left_out:
         found.append(

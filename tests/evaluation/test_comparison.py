@@ -53,7 +53,7 @@ def test_the_correction_covers_pairs_without_the_reference():
     assert [d.p_value for d in differences.values()] == pytest.approx(holm(np.array(raw))[0][:2])
 
 
-@pytest.mark.parametrize("offset", [0, 1e-9])
+@pytest.mark.parametrize("offset", [0, 1e-9, 1e-3])
 def test_one_model_by_two_solvers_is_no_clear_difference(offset):
     losses = np.arange(1.0, 11.0)
     assert not differences_from(0, PairedLosses.of_draws([losses, losses + offset]))[1].clear

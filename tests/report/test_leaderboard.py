@@ -77,9 +77,9 @@ def test_a_method_that_blows_up_on_one_draw_is_not_offered_as_a_tie(capsys):
     board = board_of(draws("ridge", 10), wild)
     assert not board.ranked[1].difference.clear
     assert (labels(board.tied), labels(board.uncertain)) == (["ridge"], ["none"])
-    assert verdict(board).startswith("ridge leads: its MSE is over 99% below that of none")
+    assert verdict(board).startswith("ridge leads: its MSE is over 99% below that of unpenalized")
     print_leaderboards([board])
-    assert "too erratic for a clear difference: none" in capsys.readouterr().out
+    assert "too erratic for a clear difference: unpenalized" in capsys.readouterr().out
 
 
 def test_a_long_list_is_named_by_its_ends_unless_that_would_merge_two():
@@ -96,6 +96,10 @@ def test_a_long_list_is_named_by_its_ends_unless_that_would_merge_two():
         ({"params": {"dataset": "multicollinear"}}, "multicollinear"),
         ({"params": {"dataset.snr": "0.5"}}, "sparse snr=0.5"),
         ({"params": {"cv.folds": "10"}}, "sparse cv.folds=10"),
+        (
+            {"params": {"dataset": "file", "dataset.path": "a.csv", "dataset.target": "y"}},
+            "a.csv target=y",
+        ),
         ({"digest": "0123456789"}, "sparse (content 01234567)"),
     ],
 )
@@ -112,8 +116,8 @@ def test_methods_are_named_by_what_tells_them_apart():
         [run("none", 3, params=gd), run("none", 4, params={**gd, "solver.lr": "0.1"})],
     )
     assert labels(board.ranked) == [
-        "lasso cv.rule=1se solver=auto",
-        "ridge cv.rule=min solver=auto",
+        "lasso rule=1se solver=auto",
+        "ridge rule=min solver=auto",
         "none solver=gd",
         "none solver=gd lr=0.1",
     ]

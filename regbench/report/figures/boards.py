@@ -54,14 +54,14 @@ def _drawn(board: Leaderboard) -> Iterator[tuple[Axes, str]]:
         _draw_cv_curves(axes, paths, colour, board.loss_name)
         yield axes, f"{_seed(paths[0][0])} Dots mark the chosen λ; the table's scores are nested."
 
-    entries += [curve.points[curve.lowest] for curve in curves]
-    histories = {_name(e): history for e in entries if (history := e.runs[0].history())}
+    watched = [(entry, colour[entry.label]) for entry in entries]
+    watched += [(curve.points[curve.lowest], colour[curve.label]) for curve in curves]
+    histories = [
+        (_name(e), history, shade) for e, shade in watched if (history := e.runs[0].history())
+    ]
     if histories:
         axes = framed("Solver convergence", _SIZE)
-        shades = colours(list(histories)) | {
-            _name(e): colour[e.label] for e in entries if e.label in colour
-        }
-        fits.draw_convergence(axes, histories, shades)
+        fits.draw_convergence(axes, histories)
         yield axes, "Distance from the exact minimum, on all rows at the chosen λ, from zero."
 
     for entry, path in paths[:MOST_COEFFICIENT_PATHS]:
@@ -100,6 +100,7 @@ def _draw_trade_off(
         shown.append((line, f"{curve.label} along {curve.key_name}"))
     axes.set(xlabel="non-zero coefficients", ylabel=f"held-out {board.loss_name}")
     axes.margins(0.1)
+    axes.locator_params(axis="x", integer=True)
     axes.set_xlim(left=min(axes.get_xlim()[0], 0))
     if axes.get_ylim()[1] > ceiling > 0:
         axes.set_ylim(max(axes.get_ylim()[0], 0.6 * lowest), ceiling + 0.04 * lowest)

@@ -63,6 +63,13 @@ def framed(title: str, size: tuple[float, float] = (6.4, 4.2)) -> Axes:
     left, bottom, right, top = 0.9 / size[0], 0.5 / size[1], 0.15 / size[0], 0.33 / size[1]
     axes = Figure(figsize=size).add_axes((left, bottom, 1 - left - right, 1 - bottom - top))
     axes.set_title(title)
+
+    def plain(value: float, _: float) -> str:
+        """Matplotlib's own would put a common power of ten where the title is."""
+        low, high = axes.get_ylim()
+        return number(value if abs(value) > 1e-9 * (high - low) else 0, 5)
+
+    axes.yaxis.set_major_formatter(plain)
     return axes
 
 

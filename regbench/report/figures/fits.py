@@ -86,6 +86,9 @@ def draw_coefficient_path(
     axes.set(xlabel="λ", ylabel="standardized coefficient")
     log_scale(axes, "x")
     axes.set_xlim(lambdas.min(), lambdas.max())
+    # Towards λ = 0 coefficients can grow without bound, and would flatten the ones that matter.
+    if reach := 4 * np.max([size_when_chosen, np.abs(lines[:, len(lambdas) // 2])], initial=0):
+        axes.set_ylim(*np.clip(axes.get_ylim(), -reach, reach))
     legend(axes, entries, loc="best", fontsize=8, labelspacing=0.25)
 
 
@@ -114,14 +117,13 @@ def draw_against_truth(axes: Axes, estimated: Floats, true: Floats) -> None:
     legend(axes, entries, loc="upper right", ncols=4, columnspacing=1)
 
 
-def draw_convergence(
-    axes: Axes, histories: Mapping[str, History], colours: Mapping[str, str]
-) -> None:
+def draw_convergence(axes: Axes, histories: Iterable[tuple[str, History, str]]) -> None:
+    """Each history comes with its label and its colour."""
     entries = []
-    for label, history in histories.items():
+    for label, history, colour in histories:
         # A diverging solver runs off the top, where larger values say nothing more.
         distance = np.clip(history.suboptimality, ROUNDING_ERROR, 1 / ROUNDING_ERROR)
-        (line,) = axes.plot(1000 * history.seconds, distance, color=colours[label])
+        (line,) = axes.plot(1000 * history.seconds, distance, color=colour)
         line.set(marker="o", markevery=[-1])
         entries.append((line, f"{label}, {counted(int(history.epochs[-1]), 'epoch')}"))
     axes.set(xlabel="milliseconds", ylabel="relative suboptimality")

@@ -18,7 +18,7 @@ from regbench.report.palette import INK, colours
 from regbench.report.runs import FinishedRun, grouped
 from regbench.report.studies import evidence
 from regbench.report.studies.evidence import Lead
-from regbench.report.text import listed, number, span
+from regbench.report.text import listed, method_in_words, number, span
 
 Cell = tuple[float, float]  # the share of useless features, and the signal-to-noise ratio
 Scores = Mapping[Cell, Entry]  # one method's
@@ -69,7 +69,8 @@ class SparsityMap:
 
     def _record(self, label: str, leads: Mapping[Cell, Lead], ratios: Mapping[Cell, float]) -> str:
         won = [cell for cell, lead in leads.items() if lead.label == label]
-        text = f"{label} has the lowest {self._metric_name} in {len(won)} of {len(leads)} settings"
+        text = f"{method_in_words(label)} has the lowest {self._metric_name}"
+        text += f" in {len(won)} of {len(leads)} settings"
         if clear := [cell for cell in won if leads[cell].clear]:
             shares = span([f"{share:.0%}" for share in sorted(cell[0] for cell in clear)])
             snrs = span([number(snr) for snr in sorted(cell[1] for cell in clear)])

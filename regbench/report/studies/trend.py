@@ -19,7 +19,15 @@ from regbench.report.leaderboard import Entry
 from regbench.report.palette import INK, colours
 from regbench.report.runs import TUNABLE, FinishedRun, Settings, frozen, grouped, labels
 from regbench.report.studies import evidence
-from regbench.report.text import capitalized, listed, natural_order, number, shortened, span
+from regbench.report.text import (
+    capitalized,
+    listed,
+    method_in_words,
+    natural_order,
+    number,
+    shortened,
+    span,
+)
 
 Series = Mapping[float, Sequence[Entry]]  # the methods at each value of x, rising
 
@@ -93,7 +101,7 @@ class Trend:
         if not leads or max(map(len, series.values())) == 1:
             return
         stretches = [
-            f"{label} at {span([number(x, 3) for x in xs])}"
+            f"{method_in_words(label)} at {span([number(x, 3) for x in xs])}"
             for label, xs in groupby(leads, key=lambda x: leads[x].label)
         ]
         clear = [number(x, 3) for x, lead in leads.items() if lead.clear]
