@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
@@ -21,14 +21,18 @@ from regbench.compiled import routine
 
 LANES = 8
 Lanes: TypeAlias = Any
+# How many such values a loop can hold in registers, with room to work.
+IN_REGISTERS = 8 if binding.get_host_cpu_features().get("avx512f") else 4
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-_BITS, _SMALL_INTEGERS = (ir.VectorType(ir.IntType(bits), LANES) for bits in (64, 32))
-_BIAS = _BITS([1023] * LANES)
+_BITS = ir.VectorType(ir.IntType(64), LANES)
+_MANTISSA_BITS = _BITS([52] * LANES)
+_SHIFT = 2.0**52  # a whole number added to this stands in the low bits of the sum
+_BIASED_SHIFT = _VECTOR([_SHIFT + 1023] * LANES)
 _LN2 = math.log(2)
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(13, -1, -1))
-_ATANH_SERIES = tuple(2 / power for power in range(21, 0, -2))
-_FUSED = ["contract"]
+_ATANH_SERIES = tuple(2 / power for power in range(19, 0, -2))
+_FUSED = ["contract"]  # without flags of its own, an instruction may be reordered
 
 # Callers leave out the first argument, which is numba's own.
 intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
@@ -95,12 +99,12 @@ def any_above(_: Any, left: Any, right: Any) -> Any:
 
 @intrinsic
 def registers(_: Any) -> Any:
-    """A local array of eight values. Loops of fixed length over it compile to registers."""
+    """A local array of `IN_REGISTERS` values. Loops of fixed length over it compile to registers."""
     kind = types.Array(types.float64, 2, "C")
 
     def emit(context: Any, builder: Any, *_: Any) -> Any:
         array = context.make_array(kind)(context, builder)
-        space = cgutils.alloca_once(builder, ir.ArrayType(_VECTOR, 8))
+        space = cgutils.alloca_once(builder, ir.ArrayType(_VECTOR, IN_REGISTERS))
         array.data = builder.bitcast(space, array.data.type)
         return array._getvalue()
 
@@ -112,19 +116,28 @@ def _exponent(_: Any, value: Any) -> Any:
     """floor(log₂ value), read from its bits."""
 
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        biased = builder.lshr(builder.bitcast(values[0], _BITS), _BITS([52] * LANES))
-        return builder.sitofp(builder.trunc(builder.sub(biased, _BIAS), _SMALL_INTEGERS), _VECTOR)
+        biased = builder.lshr(builder.bitcast(values[0], _BITS), _MANTISSA_BITS)
+        shifted = builder.or_(biased, builder.bitcast(_VECTOR([_SHIFT] * LANES), _BITS))
+        return builder.fsub(builder.bitcast(shifted, _VECTOR), _BIASED_SHIFT, flags=_FUSED)
 
     return _lanes(_lanes), emit
 
 
 @intrinsic
-def _power_of_two(_: Any, value: Any) -> Any:
-    """2 to the power of the value's whole part."""
-
+def _power_of_two(_: Any, exponent: Any) -> Any:
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        whole = builder.sext(builder.fptosi(values[0], _SMALL_INTEGERS), _BITS)
-        return builder.bitcast(builder.shl(builder.add(whole, _BIAS), _BITS([52] * LANES)), _VECTOR)
+        biased = builder.bitcast(builder.fadd(values[0], _BIASED_SHIFT, flags=_FUSED), _BITS)
+        return builder.bitcast(builder.shl(biased, _MANTISSA_BITS), _VECTOR)
+
+    return _lanes(_lanes), emit
+
+
+@intrinsic
+def _rounded(_: Any, value: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        name = f"llvm.rint.v{LANES}f64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
     return _lanes(_lanes), emit
 
@@ -164,14 +177,20 @@ def absolute(value: Lanes) -> Lanes:
 
 
 @routine
+def _series(terms: tuple[float, ...], value: Lanes) -> Lanes:
+    """Highest power first. Odd and even powers are summed side by side, which halves the wait."""
+    odd, even, square = each(terms[0]), each(terms[1]), value * value
+    for i in range(2, len(terms), 2):
+        odd, even = odd * square + each(terms[i]), even * square + each(terms[i + 1])
+    return odd * value + even
+
+
+@routine
 def exp_of_negative(value: Lanes) -> Lanes:
     """A power of two times a short series. It stops falling at e⁻⁷⁰⁰."""
     value = larger(each(-700.0), value)
-    power = _power_of_two(value * each(1 / _LN2) - each(0.5))
-    rest, series = value - _exponent(power) * each(_LN2), each(0.0)
-    for term in _EXP_SERIES:
-        series = series * rest + each(term)
-    return power * series
+    exponent = _rounded(value * each(1 / _LN2))
+    return _power_of_two(exponent) * _series(_EXP_SERIES, value - exponent * each(_LN2))
 
 
 @routine
@@ -179,10 +198,8 @@ def log1p(value: Lanes) -> Lanes:
     """For values from 0 up: log(1 + value) = log(power) + 2 atanh(ratio), with a small ratio."""
     exponent = _exponent((each(1.0) + value) * each(math.sqrt(2)))
     power = _power_of_two(exponent)
-    ratio, series = (value + (each(1.0) - power)) / (value + (each(1.0) + power)), each(0.0)
-    for term in _ATANH_SERIES:
-        series = series * (ratio * ratio) + each(term)
-    return exponent * each(_LN2) + ratio * series
+    ratio = (value + (each(1.0) - power)) / (value + (each(1.0) + power))
+    return exponent * each(_LN2) + ratio * _series(_ATANH_SERIES, ratio * ratio)
 
 
 @routine

@@ -10,6 +10,7 @@ import numpy as np
 from regbench.arrays import Floats, Indices
 from regbench.compiled import kernel, routine, whole_number
 from regbench.lanes import (
+    IN_REGISTERS,
     absolute,
     blank,
     each,
@@ -25,7 +26,7 @@ from regbench.lanes import (
 )
 from regbench.objective.sparse_products import Columns, add_column, correlate_lanes
 
-_TILE = 8  # rows that are worked on together, each in a register
+_TILE = IN_REGISTERS  # rows that are worked on together
 
 
 class Response(NamedTuple):

@@ -42,11 +42,12 @@ def test_gap_bounds_the_excess_objective(classes, a, lam, p, pooled, seed):
         # Errors in the zeros as well, in the others alone, and in the intercept alone.
         for where in 1, coef != 0, 0:
             near = coef + size * where * rng.normal(size=coef.shape)
-            moved = intercept + size * rng.normal(size=len(intercept))
+            # The intercept is measured by its gradient, which bounds its cost only nearby.
+            moved = intercept + size * rng.normal(size=len(intercept)) / 10
             path, penalty = Path.of(near[None], moved[None]), Penalty(a, 1 - a, np.ones(p))
             gap = certify(problem, penalty, np.array([lam]), path).gaps[0]
             excess = objective(X, y, near, moved, lam, a, classes) - best
-            assert excess / problem.null_loss <= gap * (1 + 1e-6) + 1e-12 or gap > 1
+            assert excess / problem.null_loss <= gap * (1 + 1e-6) + 1e-12
 
 
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
