@@ -42,7 +42,7 @@ def main(args: list[str]) -> None:
     if sum(word.startswith("dataset.path=") for word in args) != 1:
         raise InputError("Give one file to score, as in `regbench predict dataset.path=new.csv`.")
     path, options = words["dataset.path"], _options(words)
-    out = Path(words["out"]).expanduser() if "out" in words else None
+    out = Path(words["out"]).expanduser() if words.get("out") else None
     if out and out.exists():
         raise InputError(f"{out} exists, and predict overwrites nothing. Give out a new name.")
 

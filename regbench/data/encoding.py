@@ -77,6 +77,8 @@ class Category:
     def codes(self, column: Column) -> Indices:
         """Each row's position in `levels`, or −1 for a level that training never saw."""
         positions = {level_key(level): at for at, level in enumerate(self.levels)}
+        if positions.keys() == {"false", "true"}:
+            positions |= {"0": positions["false"], "1": positions["true"]}
         texts, codes = column.spellings
         return np.array([positions.get(level_key(text), -1) for text in texts], np.intp)[codes]
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -70,10 +71,15 @@ def rows_from_frame(predictor: Predictor, frame: pd.DataFrame) -> Matrix:
     table = frame_table(frame)
     positions = _positions(table, encoding)
     labels = _label_columns(encoding, positions)
+    means = dict(zip(predictor.feature_names, predictor.model.means, strict=True))
     for position, category in labels.items():
-        table.columns[position] = _with_lost_level(category, table.columns[position])
+        _restore_lost_level(table, position, category, means)
     options = ReadOptions(missing=encoding.missing)
     recognise(table, options, labels, _kinds(encoding, positions), encoding.habits)
+    for position, category in labels.items():
+        table.notes.extend(_unseen_notes(category, table.columns[position]))
+    for note in table.notes:
+        warnings.warn(note, stacklevel=2)
     return encoding.matrix([table.columns[position] for position in positions])
 
 
@@ -108,12 +114,27 @@ def _unseen_notes(category: Category, column: Column) -> list[str]:
     ]
 
 
-def _with_lost_level(category: Category, column: Column) -> Column:
-    """pandas reads labels such as None and NA as missing. Give them back, where that is clear."""
-    lost = _MISSING_TO_PANDAS.intersection(category.levels)
-    if len(lost) != 1:
-        return column
-    return replace(column, cells=column.cells.cast("string").fill_null(*lost))
+def _restore_lost_level(
+    table: Table, position: int, category: Category, means: Mapping[str, float]
+) -> None:
+    """pandas reads labels such as None and NA as missing. Give them back."""
+    column = table.columns[position]
+    lost = [level for level in category.levels if level in _MISSING_TO_PANDAS]
+    # If one such label is still there, the frame was not read that way.
+    if not (lost and column.cells.null_count) or set(column.spellings[0]) & (set(lost) - {""}):
+        return
+    shares = [means[name] for name in category.feature_names]
+    by_level = [1 - shares[0], *shares] if len(category.levels) == 2 else shares
+    likeliest = max(lost, key=lambda level: by_level[category.levels.index(level)])
+    if len(lost) > 1:
+        table.notes.append(
+            f"A missing value in {quoted(column.name)} could be any of the levels "
+            f"{listed([level or BLANK for level in lost])}, and was taken as the commonest. "
+            "To tell them apart, read the table with keep_default_na=False."
+        )
+    table.columns[position] = replace(
+        column, cells=column.cells.cast("string").fill_null(likeliest)
+    )
 
 
 def _from_svmlight(predictor: Predictor, source: Source) -> NewRows:

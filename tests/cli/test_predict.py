@@ -185,4 +185,24 @@ def test_a_model_of_format_1_keeps_its_meaning():
         }
     }""")
     frame = pd.DataFrame({"x": ["1,500 kg", "-9"], "t": ["B", "new"], "on": ["01/02/1970", None]})
-    assert predictor.predict(rows_from_frame(predictor, frame)).tolist() == [114, 12]
+    with pytest.warns(UserWarning, match="'t' has a level that training never saw"):
+        assert predictor.predict(rows_from_frame(predictor, frame)).tolist() == [114, 12]
+
+
+def test_a_frame_that_pandas_has_changed(cli, store):
+    from regbench.data.new_rows import rows_from_frame
+    from regbench.tracking.model import latest_fit, read_predictor
+
+    cellar = ["NA", "NA", "dry", "", "dry", "NA"] * 3
+    frame = pd.DataFrame({"cellar": cellar, "new": [True, False] * 9, "y": np.arange(18) % 7})
+    frame.to_csv("train.csv", index=False)
+    assert cli(*FIT, "dataset.target=y", "penalty=ridge", "lambda=1").runs
+    predictor = read_predictor(store, latest_fit(store))
+    assert predictor.feature_names == ("cellar=(blank)", "cellar=dry", "cellar=NA", "new=True")
+    X = np.column_stack([pd.get_dummies(cellar)[["", "dry", "NA"]], frame["new"]])
+
+    exact = frame.replace("", None).astype({"new": int})
+    np.testing.assert_array_equal(rows_from_frame(predictor, exact), X)
+    with pytest.warns(UserWarning, match="keep_default_na=False"):
+        guessed = rows_from_frame(predictor, pd.read_csv("train.csv"))
+    np.testing.assert_array_equal(guessed[:, 2], X[:, 0] + X[:, 2])

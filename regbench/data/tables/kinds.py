@@ -103,7 +103,7 @@ def _look(column: Column, known_kind: str | None) -> _Look:
         return _Look(None)
     # Most columns are plain at a glance, which matters when there are thousands of them.
     glance = _spread(column.cells, _GLANCE)
-    if len(glance) == _GLANCE and numbers.are_plain(glance) and numbers.shown_mark(glance):
+    if len(glance) == _GLANCE and numbers.are_plain_decimals(glance):
         return _Look(NUMBER, POINT)
     sample = _sample(column.cells)
     kind = known_kind or _kind(sample)
@@ -133,9 +133,9 @@ def _spread(cells: pa.ChunkedArray, count: int) -> list[str]:
     """Cells from all through the column, but for those that are missing."""
     count = min(count, len(cells))
     rows = [at * len(cells) // count for at in range(count)]
-    if cells.num_chunks == 1 and rows:
+    if cells.num_chunks == 1 and count > _GLANCE:
         texts = cells.take(rows).to_pylist()
-    else:  # `take` would first copy the chunks into one
+    else:  # `take` is slow to start, and would copy the chunks into one
         texts = [cells[row].as_py() for row in rows]
     return [text for text in texts if text and text.strip().lower() not in MISSING]
 

@@ -33,6 +33,7 @@ _DIGITS = {
     )
     for mark, own, other in [(POINT, ".", ","), (COMMA, ",", ".")]
 }
+_DECIMAL_POINT = re.compile(r"\b0\.\d|\.(\d\d?|\d{4,})\b")
 _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'", "∞": "inf"})
 _NO_GAPS = str.maketrans("", "", ".,' ")
 _MISSING = pa.array(sorted(MISSING))
@@ -123,6 +124,11 @@ def are_plain(sample: Sequence[str]) -> bool:
     except ValueError:
         return False
     return "_" not in "".join(sample)
+
+
+def are_plain_decimals(sample: Sequence[str]) -> bool:
+    """As `are_plain`, with a point in some cell that cannot be for thousands."""
+    return are_plain(sample) and _DECIMAL_POINT.search(" ".join(sample)) is not None
 
 
 def parse_numbers(cells: pa.ChunkedArray, mark: str | None, unit: str = "") -> Parsed:

@@ -18,7 +18,7 @@ _COMPANION = r"min(imum)?|max(imum)?|count|n|sd|all|overall"  # of those, but co
 _ANY_LABEL = rf"(?i)^\s*({_SUM_OF_SOMETHING}|({_STATISTIC}|{_COMPANION}):?)\s*$"
 _FEWEST_TERMS = 4  # a sum of fewer may be chance
 _FEWEST_MEANS = 3  # and so may fewer columns at their mean
-_ROUNDING, _COARSE_ROUNDING = 1e-3, 2e-2
+_ROUNDING, _COARSE_ROUNDING = 1e-3, 5e-2
 
 
 def labelled_totals(table: Table, column: Column) -> tuple[Mask, Mask]:
@@ -69,7 +69,7 @@ def _is_sum(stated: float, terms: Floats, slack: float) -> bool:
 
 def _is_mean(stated: float, terms: Floats) -> bool:
     terms = terms[np.isfinite(terms)]
-    return bool(len(terms) and np.ptp(terms) and _close(stated, terms.mean()))
+    return bool(len(terms) and _close(stated, terms.sum() / len(terms)) and np.ptp(terms))
 
 
 def _borne_out(table: Table, suspect: Mask) -> Mask:
