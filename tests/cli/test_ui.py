@@ -50,8 +50,8 @@ def test_the_printed_link_opens_the_runs_and_charts(cli, start, page):
                     && new Set(chart.data.filter(d => d.x.length > 10).map(d => d.name)).size == 2);
             }"""
         )
-        runs = page.get_by_role("link", name=re.compile("^sparse "))
-        assert [name.split()[1] for name in runs.all_inner_texts()] == ["lasso", "ridge", "none"]
+        runs = page.get_by_role("link", name=re.compile(" on sparse$"))
+        assert [name.split()[0] for name in runs.all_inner_texts()] == ["lasso", "ridge", "none"]
 
         page.goto(link.replace("CHART", "TABLE"))
         for column in ("cv_mse", "n_nonzero", "penalty", "regbench.converged"):

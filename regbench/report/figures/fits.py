@@ -89,7 +89,16 @@ def draw_coefficient_path(
     # Towards λ = 0 coefficients can grow without bound, and would flatten the ones that matter.
     if reach := 4 * np.max([size_when_chosen, np.abs(lines[:, len(lambdas) // 2])], initial=0):
         axes.set_ylim(*np.clip(axes.get_ylim(), -reach, reach))
-    legend(axes, entries, loc="best", fontsize=8, labelspacing=0.25)
+    # Paths meet at zero on the right, which leaves room above or below them.
+    on_the_right = lines[:, : len(lambdas) // 3 + 1]
+    is_high = on_the_right.max(initial=0) + on_the_right.min(initial=0) > sum(axes.get_ylim())
+    legend(
+        axes,
+        entries,
+        loc="lower right" if is_high else "upper right",
+        fontsize=8,
+        labelspacing=0.25,
+    )
 
 
 def draw_against_truth(axes: Axes, estimated: Floats, true: Floats) -> None:
