@@ -1,6 +1,6 @@
 """Time a lasso sweep, whole process, beside the plain way: python -m benchmarks.sweep
 
-Each command starts in an empty folder, so it also creates its store.
+Each sweep starts in an empty folder, so it also creates its store.
 """
 
 import argparse
@@ -22,14 +22,28 @@ DATA = Synthetic(**SHAPE)
 REGBENCH = ("regbench", "penalty=lasso", *(f"dataset.{key}={SHAPE[key]}" for key in SHAPE))
 
 
-def sweep_cost(label: str, command: tuple[str, ...], jobs: int) -> Cost:
-    with TemporaryDirectory() as folder:
-        cost = python_cost("-m", *command, "-m", f"seed=range({jobs})", folder=folder)
+def timed(label: str, jobs: int, folder: str, *command: str) -> Cost:
+    cost = python_cost("-m", *command, folder=folder)
     print(
-        f"{label:<10}{jobs:>6}{cost.seconds:>10.1f}{cost.cpu_seconds:>8.1f}"
-        f"{1000 * cost.seconds / jobs:>10.0f}{cost.peak_megabytes:>9.0f}",
+        f"{label:<18}{jobs:>6}{cost.seconds:>10.1f}{cost.cpu_seconds:>8.1f}"
+        f"{1000 * cost.cpu_seconds / jobs:>14.1f}{cost.peak_megabytes:>9.0f}",
         flush=True,
     )
+    return cost
+
+
+def plain_cost(jobs: int) -> Cost:
+    with TemporaryDirectory() as folder:
+        return timed("plain", jobs, folder, "benchmarks.plain_sweep", "-m", f"seed=range({jobs})")
+
+
+def regbench_cost(jobs: int) -> Cost:
+    """The sweep's cost. That of resuming it, and of comparing its runs, is only printed."""
+    sweep = (*REGBENCH, "-m", f"seed=range({jobs})")
+    with TemporaryDirectory() as folder:
+        cost = timed("regbench", jobs, folder, *sweep)
+        timed("  again, all done", jobs, folder, *sweep)
+        timed("  compare", jobs, folder, "regbench", "compare")
     return cost
 
 
@@ -41,19 +55,18 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         python_cost("-m", *REGBENCH, folder=folder)  # compilation is timed in benchmarks.startup
 
-    print(f"{'':<10}{'jobs':>6}{'seconds':>10}{'CPU':>8}{'ms a job':>10}{'peak MB':>9}")
-    plain = sweep_cost("plain", ("benchmarks.plain_sweep",), options.jobs)
-    ours = sweep_cost("regbench", REGBENCH, options.jobs)
+    print(f"{'':<18}{'jobs':>6}{'seconds':>10}{'CPU':>8}{'CPU ms a job':>14}{'peak MB':>9}")
+    plain, ours = plain_cost(options.jobs), regbench_cost(options.jobs)
+    large = regbench_cost(options.scale * options.jobs) if options.scale > 1 else None
     print(
         f"regbench is {plain.seconds / ours.seconds:.1f}× faster, "
         f"and {plain.cpu_seconds / ours.cpu_seconds:.1f}× in CPU time."
     )
-    if options.scale > 1:
-        large = sweep_cost("regbench", REGBENCH, options.scale * options.jobs)
+    if large:
         print(
             f"At {options.scale}× the jobs, each costs "
-            f"{large.seconds / ours.seconds / options.scale:.2f}× the time, and peak memory is "
-            f"{large.peak_megabytes / ours.peak_megabytes:.2f}×."
+            f"{large.cpu_seconds / ours.cpu_seconds / options.scale:.2f}× the CPU time, and peak "
+            f"memory is {large.peak_megabytes / ours.peak_megabytes:.2f}×."
         )
 
 

@@ -26,6 +26,9 @@ from regbench.cli.arguments import Arguments
 from regbench.cli.job_config import Settings
 from regbench.errors import InputError
 
+_NOT_A_CHOICE = "No match in the defaults list."  # in Hydra's words
+_WRITTEN_OUT = "This config has it written out, so only its keys can be changed."
+
 
 @dataclass(frozen=True)
 class Base:
@@ -89,4 +92,5 @@ def _explained() -> Iterator[None]:
         sentences = [
             str(fault).strip().partition("\n")[0] for fault in (error, error.__cause__) if fault
         ]
-        raise InputError(": ".join(filter(None, sentences))) from None
+        message = ": ".join(filter(None, sentences))
+        raise InputError(message.replace(_NOT_A_CHOICE, _WRITTEN_OUT)) from None

@@ -40,10 +40,10 @@ class Logbook:
         return self.store
 
     def name(self, planned: PlannedJob) -> str:
-        """The data and the penalty, and whatever else tells this job from the others."""
+        """What tells this job from the others comes early, since the UI cuts a name short."""
         params = planned.params
         rest = [f"{key}={params[key]}" for key in self.swept_keys if key in params]
-        return " ".join([planned.data_name, params["penalty"], *rest])
+        return " ".join([params["penalty"], *rest, "on", planned.data_name])
 
     def log_fit(
         self,

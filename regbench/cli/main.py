@@ -67,8 +67,10 @@ def _run_jobs(words: list[str]) -> int:
         return 0
 
     from regbench.cli.plan import make_plan
+    from regbench.report.progress import progress_display
 
-    plan = make_plan(arguments)
+    with progress_display() as progress:
+        plan = make_plan(arguments, progress)
     if arguments.show_config:
         print("---\n".join(planned.config_yaml() for planned in plan.jobs), end="")
         return 0

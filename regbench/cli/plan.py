@@ -1,10 +1,12 @@
 """From the command line's words to the jobs that they ask for."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hydra.core.override_parser.types import Override
 from hydra.types import RunMode
@@ -27,6 +29,9 @@ from regbench.cli.overrides import Reading, Word, WordReader, require_size
 from regbench.cli.refusals import refuse_choice, refuse_key
 from regbench.errors import InputError
 
+if TYPE_CHECKING:
+    from regbench.runner import Progress
+
 _TEXT_KEYS = ("cv.column", "tracking.uri", "tracking.experiment", "cluster")
 _READINGS = {str: Reading.TEXT, str | None: Reading.TEXT, tuple[str, ...]: Reading.NAMES}
 
@@ -42,11 +47,11 @@ class Plan:
     hydra_config: DictConfig
 
 
-def make_plan(arguments: Arguments) -> Plan:
+def make_plan(arguments: Arguments, progress: Progress = lambda *_: None) -> Plan:
     planner = _Planner(arguments)
     jobs: dict[str, PlannedJob] = {}
     shared = None
-    for config in planner.configs():
+    for config in planner.configs(progress):
         planned = build_job(config)
         jobs.setdefault(planned.identity, planned)
         these = build_settings(config), config.get("study")
@@ -87,7 +92,7 @@ class _Planner:
             theirs = (f"{key}={value}" for key, value in (hydra.sweeper.params or {}).items())
             self.words = _last_of_each([*map(Word.parse, theirs), *self.words])
 
-    def configs(self) -> Iterable[Node]:
+    def configs(self, progress: Progress) -> Iterable[Node]:
         """Each combination's config, in the order of Hydra's own sweeper."""
         choices = self._choice_axes()
         require_size(prod(map(len, choices.values())))
@@ -96,8 +101,9 @@ class _Planner:
         axes = {
             word: choices.get(word) or self._values(word, bases, readings) for word in self.words
         }
-        require_size(prod(map(len, axes.values())))
-        for combination in product(*axes.values()):
+        require_size(count := prod(map(len, axes.values())))
+        for done, combination in enumerate(product(*axes.values())):
+            progress("Planning the jobs", done, count)
             chosen = dict(zip(axes, combination, strict=True))
             base = self._base([chosen.pop(word) for word in choices])
             yield base.with_values([chosen[w] for w in chosen if w.config_key in base.keys])

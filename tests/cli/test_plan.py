@@ -152,6 +152,8 @@ def test_a_stored_config_repeats_the_job(tmp_path):
         (tmp_path / "config.yaml").write_text(planned.config_yaml(), encoding="utf-8")
         again = plan("--config-dir", str(tmp_path), "seed=4", "output=json")
         assert again.jobs[0].job == replace(planned.job, seed=4)
+    with pytest.raises(InputError, match="only its keys can be changed"):
+        plan("--config-dir", str(tmp_path), "penalty=ridge")
 
 
 @pytest.mark.parametrize(

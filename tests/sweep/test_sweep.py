@@ -40,7 +40,7 @@ def test_a_sweep_ends_in_a_verdict_and_a_model_for_each_dataset(cli, store, work
     assert "regbench compare sweep=" in finished.out
     fits = list(store.search(f"tags.`{names.KIND}` = 'fit'"))
     assert len({run.info.run_name for run in fits}) == 8
-    assert "sparse lasso seed=1" in {run.info.run_name for run in fits}
+    assert "lasso seed=1 on sparse" in {run.info.run_name for run in fits}
     assert len({run.data.tags[names.SWEEP] for run in store.search()}) == 1
     assert len(list(store.search(f"tags.`{names.KIND}` = 'summary'"))) == 1
     assert not list(workdir.glob("mlruns/**/figures"))
@@ -93,7 +93,7 @@ def test_pairs_that_cannot_work_are_skipped_with_the_reason(cli, store):
     assert (refused.status, list(store.search())) == (2, [])
     finished = cli(*words, "penalty=lasso,ridge")
     assert [run["params"]["penalty"] for run in finished.runs] == ["ridge"]
-    assert "Skipped 1 job (multicollinear lasso)" in finished.err
+    assert "Skipped 1 job (lasso on multicollinear)" in finished.err
     assert "active-set" in finished.err
 
 
@@ -127,7 +127,7 @@ def test_failed_jobs_are_recorded_while_the_rest_go_on(cli, store, unruly, finis
     for seed, cause in {"1": "the disk is on fire", "2": "enough", "3": "process died"}.items():
         assert cause in failed[seed].data.tags[names.ERROR]
         assert cause in finished.err
-        assert f"unruly lasso seed={seed}" in finished.err
+        assert f"lasso seed={seed} on unruly" in finished.err
     assert b"unruly.py" in store.read_artifact(failed["1"], "error.txt")
 
 
