@@ -101,7 +101,9 @@ def chosen_fit(run: FinishedRun, n_features: int) -> tuple[Floats, float]:
 
 
 def median_with_error(values: Sequence[float] | Floats) -> Estimate:
-    """The standard error is the bootstrap's."""
+    """The standard error is the bootstrap's. A single value has none."""
+    if len(values) == 1:
+        return float(values[0]), math.nan
     resamples = np.random.default_rng(0).choice(values, size=(500, len(values)))
     return float(np.median(values)), float(np.median(resamples, axis=1).std())
 

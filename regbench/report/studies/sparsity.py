@@ -57,7 +57,7 @@ class SparsityMap:
             if any(entry.mean("sparsity") > 0 for entry in scores.values())
         }
         sentences = (
-            *(self._record(label, leads, ratios[label]) for label in methods),
+            *(self._record(label, leads, ratios[label]) for label in methods if len(methods) > 1),
             *(_recovery(label, scores) for label, scores in selecting.items()),
             *evidence.unconverged(runs),
         )
