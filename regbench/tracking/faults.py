@@ -47,9 +47,12 @@ def describe_fault(error: Exception) -> str:
 
 
 def _fit_to_print(record: logging.LogRecord) -> bool:
-    """MLflow logs a traceback for a fault that it goes on to raise, and may quote the URI."""
+    """MLflow logs a traceback for a fault that it goes on to raise, and may quote the URI.
+
+    It also warns at each logged model if the environment has no pip, as uv's have not.
+    """
     record.msg, record.args = without_credentials(record.getMessage()), None
-    return not record.exc_info
+    return not (record.exc_info or "resolve installed pip version" in record.msg)
 
 
 for _handler in logging.getLogger("mlflow").handlers:
