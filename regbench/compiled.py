@@ -20,7 +20,10 @@ whole_number = cast(Callable[[int], int], np.intp)
 
 
 def kernel(function: Function) -> Function:
-    """Compile a loop that Python calls."""
+    """Compile a loop that Python calls.
+
+    It returns one value at most: Ctrl-C becomes a SystemError while numba builds a tuple of arrays.
+    """
     _kernels.append(numba.njit(function, cache=True, nogil=True, **_OPTIONS))
     return cast(Function, _kernels[-1])
 

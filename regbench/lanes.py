@@ -39,43 +39,63 @@ intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 
 
 class _LanesType(types.Type):
-    pass
+    def __init__(self, element: Any) -> None:
+        super().__init__(f"Lanes({element})")
+        self.element = element
+
+    @property
+    def vector(self) -> Any:
+        return _VECTOR if self.element == types.float64 else ir.VectorType(ir.FloatType(), LANES)
 
 
-_lanes = _LanesType("Lanes")
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+_lanes, _singles = _LanesType(types.float64), _LanesType(types.float32)
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
     data = context.make_array(kind)(context, builder, array).data
-    return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [row])
+    return builder.gep(builder.bitcast(data, _LanesType(kind.dtype).vector.as_pointer()), [row])
 
 
 @intrinsic
 def load(_: Any, array: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values), align=8)
+        return builder.load(_address(context, builder, array, *values), align=4)
 
-    return _lanes(array, types.intp), emit
+    return _LanesType(array.dtype)(array, types.intp), emit
 
 
 @intrinsic
 def store(_: Any, array: Any, row: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, *values[:2]), align=8)
+        builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
 
-    return types.void(array, types.intp, _lanes), emit
+    return types.void(array, types.intp, _LanesType(array.dtype)), emit
 
 
 @intrinsic
 def each(_: Any, number: Any) -> Any:
     """The same number in every lane."""
+    kind = _singles if number == types.float32 else _lanes
 
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), values[0], ir.IntType(32)(0))
+        first = builder.insert_element(kind.vector(None), values[0], ir.IntType(32)(0))
         return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
-    return _lanes(types.float64), emit
+    return kind(kind.element), emit
+
+
+@intrinsic
+def narrow(_: Any, value: Any) -> Any:
+    """To single precision."""
+    return _singles(_lanes), lambda _, builder, __, values: builder.fptrunc(
+        *values, _singles.vector
+    )
+
+
+@intrinsic
+def widen(_: Any, value: Any) -> Any:
+    return _lanes(_singles), lambda _, builder, __, values: builder.fpext(*values, _VECTOR)
 
 
 @intrinsic
@@ -85,7 +105,7 @@ def if_above(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *values[:2]), *values[2:])
 
-    return _lanes(_lanes, _lanes, _lanes, _lanes), emit
+    return then(left, left, then, then), emit
 
 
 @intrinsic
@@ -99,7 +119,7 @@ def any_above(_: Any, left: Any, right: Any) -> Any:
 
 @intrinsic
 def registers(_: Any) -> Any:
-    """A local array of `IN_REGISTERS` values. Loops of fixed length over it compile to registers."""
+    """A local array. Loops over its `IN_REGISTERS` values compile to registers."""
     kind = types.Array(types.float64, 2, "C")
 
     def emit(context: Any, builder: Any, *_: Any) -> Any:
@@ -148,13 +168,13 @@ def _define(operators: tuple[Callable[..., Any], ...], instruction: str) -> None
         def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
             return getattr(builder, instruction)(*values, flags=_FUSED)
 
-        return _lanes(_lanes, _lanes), emit
+        return left(left, left), emit
 
     def implementation(left: Any, right: Any) -> Any:
         return apply(left, right)
 
     def choose(left: Any, right: Any) -> Any:
-        return implementation if left == right == _lanes else None
+        return implementation if left == right and isinstance(left, _LanesType) else None
 
     for one in operators:
         overload(one)(choose)
@@ -169,6 +189,11 @@ _define((operator.truediv,), "fdiv")
 @routine
 def larger(left: Lanes, right: Lanes) -> Lanes:
     return if_above(left, right, left, right)
+
+
+@routine
+def smaller(left: Lanes, right: Lanes) -> Lanes:
+    return if_above(right, left, left, right)
 
 
 @routine
@@ -211,12 +236,10 @@ def blank(n_rows: int) -> Floats:
 
 
 @routine
-def aligned(rows: Floats) -> Floats:
-    """A copy that is as quick to read as a `blank` array."""
-    copy = blank(len(rows))
-    for i in range(len(rows)):
-        store(copy, i, load(rows, i))
-    return copy
+def blank_single(n_rows: int) -> Floats:
+    space = np.zeros((n_rows + 1) * LANES, np.float32)
+    skipped = -np.intp(space.ctypes.data // 4) % LANES
+    return space[skipped : skipped + n_rows * LANES].reshape(n_rows, LANES)
 
 
 @routine

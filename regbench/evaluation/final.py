@@ -7,6 +7,7 @@ import numpy as np
 
 from regbench.evaluation.fitter import Fitter
 from regbench.evaluation.methods import Curve, Method
+from regbench.objective.certificate import certify
 from regbench.objective.path import Path
 from regbench.objective.penalty import Penalty
 from regbench.objective.problem import Problem
@@ -56,8 +57,8 @@ def _watch(fitter: Fitter, solver: IterativeSolver, task: Task) -> tuple[Path, H
     """Run the solver from zero, and score its epochs with its clock stopped."""
 
     def measure(path: Path) -> tuple[float, float]:
-        loss = task.problem.evaluate(path).losses[0]
-        return loss + task.penalty.value(path, task.lambdas)[0], loss
+        found = certify(task.problem, task.penalty, task.lambdas, path)
+        return found.objectives[0], found.losses[0]
 
     records: list[tuple[float, ...]] = []
     due, elapsed, resumed = 0.0, 0.0, perf_counter()

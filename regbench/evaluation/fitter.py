@@ -6,7 +6,7 @@ import numpy as np
 
 from regbench.arrays import Floats
 from regbench.errors import InputError, UnsupportedError
-from regbench.objective.certificate import Certificate, certify
+from regbench.objective.certificate import Certificate
 from regbench.objective.path import Path
 from regbench.objective.penalty import Penalty
 from regbench.objective.problem import Problem
@@ -66,7 +66,7 @@ class Fitter:
 
     def certified(self, task: Task, path: Path, solver: Solver) -> Fit:
         with np.errstate(all="ignore"):
-            certificate = certify(task.problem, task.penalty, task.lambdas, path)
+            certificate = task.ledger.certify(task.lambdas, path)
         null_loss = task.problem.null_loss
         if isinstance(solver, IterativeSolver) and not (certificate.losses <= 3 * null_loss).all():
             raise InputError(

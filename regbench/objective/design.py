@@ -28,6 +28,10 @@ class Design:
     def compressed(self) -> Columns | None:
         return Columns.of(self.matrix) if isinstance(self.matrix, sparse.csc_array) else None
 
+    @cached_property
+    def by_rows(self) -> Columns:
+        return Columns.of(sparse.csr_array(self.matrix).T)
+
     def columns(self, features: Indices) -> "Design":
         """For ascending features."""
         if len(features) == len(self.offsets):
@@ -64,8 +68,10 @@ class Design:
         """XᵀWX."""
         X, weights = self.matrix, self.weights
         if not isinstance(X, np.ndarray):
-            product = (X.T @ (X * weights[:, np.newaxis])).toarray(order="C")
-            return product - np.outer(self.offsets, self.offsets)
+            roots, places = np.sqrt(weights)[np.newaxis], np.arange(-1, X.shape[1])[np.newaxis]
+            product = sparse_products.scaled_gram(self.by_rows, roots, places, X.shape[1])
+            product -= self.offsets[:, np.newaxis] * self.offsets
+            return product
         if (weights != weights[0]).any():
             X = X * np.sqrt(weights / weights[0])[:, np.newaxis]
         product = X.T @ X

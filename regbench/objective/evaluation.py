@@ -1,7 +1,7 @@
 """The loss at several fits, and its derivatives."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,17 +13,20 @@ from regbench.objective.path import Path
 from regbench.objective.row_pass import Outcome, Response, dense_pass, sparse_pass
 
 
-@dataclass(frozen=True)
-class Evaluation:
+class Evaluation(NamedTuple):
     """Fits are on the first axis."""
 
-    losses: Floats
-    # Shrinking the residuals by a share s costs the dual objective at most s² times this: the loss
-    # itself if it is squared, and for classes the mean odds against the true one.
-    bends: Floats
+    # Two columns: the loss, and its bend. Shrinking the residuals by a share s costs the dual
+    # objective at most s² times the bend: the loss itself if it is squared, and for classes the
+    # mean odds against the true one.
+    sums: Floats
     gradients: Floats  # (fits, outputs, features)
     intercept_gradients: Floats
     means: Floats | None = None  # (outputs, rows, LANES): the predictions of up to LANES fits
+
+    @property
+    def losses(self) -> Floats:
+        return self.sums[:, 0]
 
     @property
     def predictions(self) -> Floats:
@@ -47,7 +50,7 @@ def evaluate_rows(
     X = design.compressed or design.matrix
     for first in range(0, fits, LANES):
         some = slice(first, first + LANES)
-        part = Outcome(*(array[some] for array in out))
+        part = Outcome(out.sums[some], out.gradients[some], out.intercept_gradients[some])
         means = run(X, response, path.support, coefs[some], intercepts[some], part)
     kept = means.reshape(outputs, -1, LANES) if fits <= LANES else None
-    return Evaluation(out.sums[:, 0], out.sums[:, 1], out.gradients, out.intercept_gradients, kept)
+    return Evaluation(*out, kept)

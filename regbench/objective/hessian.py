@@ -2,11 +2,11 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from regbench.arrays import Floats, Indices
 from regbench.compiled import kernel
 from regbench.objective.problem import RowProblem
+from regbench.objective.sparse_products import scaled_gram
 
 _CHUNK_ROWS = 512  # weighted rows are built a few at a time, and multiplied while in the cache
 
@@ -51,12 +51,12 @@ def _gram(
 
 
 def _sparse_gram(problem: RowProblem, scales: Floats, edges: Indices, columns: Indices) -> Floats:
-    X = sparse.hstack([np.ones((problem.n_samples, 1)), problem.design.matrix], "csc")
-    pieces = np.split(columns, edges[1:-1])
-    Z = sparse.hstack([X[:, own] * row[:, None] for own, row in zip(pieces, scales, strict=True)])
-    gram = (Z.T @ Z).toarray(order="C")
+    design, outputs = problem.design, np.arange(len(scales)).repeat(np.diff(edges))
+    places = np.full((len(scales), 1 + problem.n_features), -1)
+    places[outputs, columns] = np.arange(len(columns))
+    gram = scaled_gram(design.by_rows, np.ascontiguousarray(scales), places, len(columns))
     # Centre each column, by taking off its offset times the column of ones that leads its piece.
-    offsets, ones = np.append(0, problem.design.offsets)[columns], edges[:-1].repeat(np.diff(edges))
+    offsets, ones = np.append(0, design.offsets)[columns], edges[outputs]
     gram -= offsets[:, np.newaxis] * gram[ones]
     gram -= offsets * gram[:, ones]
     return gram

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regbench.arrays import Floats, Indices
-from regbench.objective.path import Path
 
 # A pull that equals its threshold leaves an exact zero, whichever way the two were rounded.
 TIE = 1 + 1e-13
@@ -20,28 +19,15 @@ class Penalty:
     def on(self, features: Indices) -> "Penalty":
         return replace(self, factors=self.factors[features])
 
-    def value(self, path: Path, lambdas: Floats) -> Floats:
-        each = self.l1 * np.abs(path.coefs) + self.l2 / 2 * np.square(path.coefs)
-        return lambdas * (each.sum(axis=1) @ self.factors[path.support])
+    def rates(self, lambdas: Floats) -> Floats:
+        """For each λ, the rates of L1 and of L2."""
+        return np.multiply.outer(lambdas, (self.l1, self.l2))
 
     def shrink(self, coefs: Floats, amounts: Floats) -> Floats:
         """The proximal step: each fit's nearest coefficients, given `amounts` of the penalty."""
         rates = amounts[:, np.newaxis, np.newaxis] * self.factors
         thresholds = TIE * self.l1 * rates
         return (coefs - np.clip(coefs, -thresholds, thresholds)) / (1 + self.l2 * rates)
-
-    def recentred(self, path: Path) -> Path:
-        """Softmax ignores a shift common to a feature's coefficients: take the cheapest.
-
-        That is the median of the coefficients and of points spread evenly about their mean.
-        """
-        outputs = path.coefs.shape[1]
-        reach = self.l1 / max(self.l2, 1e-200) * np.arange(-outputs, outputs + 1, 2) / outputs
-        points = path.coefs.mean(axis=1, keepdims=True) + reach[:, np.newaxis]
-        if not self.l2 and outputs % 2 == 0:  # a whole range is as cheap: move the least
-            points[:, outputs // 2] = 0
-        shifts = np.median(np.hstack([path.coefs, points]), axis=1, keepdims=True)
-        return Path(path.support, path.coefs - shifts, path.intercepts)
 
     def entry_lambdas(self, gradients: Floats) -> Floats:
         """For each feature, the λ below which these gradients would move it away from zero."""

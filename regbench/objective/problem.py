@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import copy
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -35,7 +34,7 @@ class Problem(ABC):
     def null_loss(self) -> float:
         return float(self.at_null.losses[0])
 
-    @property
+    @cached_property
     def scale(self) -> float:
         """The size of a residual: the target's standard deviation, or 1 for classes."""
         return (2 * self.null_loss) ** 0.5 if self.loss.is_quadratic and self.null_loss else 1.0
@@ -88,7 +87,7 @@ class RowProblem(Problem):
         smaller = copy(self)  # it keeps what does not depend on the features
         smaller.__dict__.pop("gram", None)
         smaller.design, smaller.spreads = design, self.spreads[features]
-        smaller.at_null = replace(self.at_null, gradients=self.at_null.gradients.take(features, 2))
+        smaller.at_null = self.at_null._replace(gradients=self.at_null.gradients.take(features, 2))
         return smaller
 
 
@@ -126,7 +125,9 @@ class MomentProblem(Problem):
         gradients = coefs @ self._gram[used] - self._cross
         spread = self._variance + np.vecdot(coefs, gradients[:, used] - self._cross[used])
         losses = (spread.clip(min=0) + np.square(path.intercepts[:, 0])) / 2
-        return Evaluation(losses, losses, gradients[:, np.newaxis], path.intercepts)
+        return Evaluation(
+            losses.repeat(2).reshape(-1, 2), gradients[:, np.newaxis], path.intercepts
+        )
 
     def on(self, features: Indices) -> "MomentProblem":
         if len(features) == self.n_features:

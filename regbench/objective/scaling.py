@@ -50,8 +50,8 @@ def centre(X: Matrix, rows: Indices, weights: Floats) -> tuple[Design, Centre, F
         return _centre_sparse(sparse.csc_array(X[rows]), weights)
     source = np.ascontiguousarray(X).view()
     source.flags.writeable = False  # one compiled signature for every caller
-    matrix = np.empty((len(rows), X.shape[1]))
-    shifts, variances = _centre_dense(source, rows, weights, matrix)
+    matrix, (shifts, variances) = np.empty((len(rows), X.shape[1])), np.zeros((2, X.shape[1]))
+    _centre_dense(source, rows, weights, matrix, shifts, variances)
     return Design(matrix, np.zeros_like(shifts), weights), Centre(X[rows[0]], shifts), variances
 
 
@@ -69,9 +69,10 @@ def standardised(
 
 
 @kernel
-def _centre_dense(X: Floats, rows: Indices, weights: Floats, out: Floats) -> tuple[Floats, Floats]:
-    n_features = X.shape[1]
-    anchors, shifts, variances = X[rows[0]], np.zeros(n_features), np.zeros(n_features)
+def _centre_dense(
+    X: Floats, rows: Indices, weights: Floats, out: Floats, shifts: Floats, variances: Floats
+) -> None:
+    n_features, anchors = X.shape[1], X[rows[0]]
     for i in range(len(rows)):
         source, target, weight = X[rows[i]], out[i], weights[i]
         for j in range(n_features):
@@ -82,7 +83,6 @@ def _centre_dense(X: Floats, rows: Indices, weights: Floats, out: Floats) -> tup
         for j in range(n_features):
             target[j] -= shifts[j]
             variances[j] += weight * target[j] * target[j]
-    return shifts, variances
 
 
 def _centre_sparse(matrix: sparse.csc_array, weights: Floats) -> tuple[Design, Centre, Floats]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from regbench.arrays import Floats
+from regbench.arrays import Floats, Indices
 from regbench.compiled import kernel, routine, whole_number
 from regbench.lanes import LANES, Lanes, blank, each, load, packed, store
 
@@ -27,10 +27,13 @@ class Columns(NamedTuple):
 
 @routine
 def column_dot(columns: Columns, j: int, vectors: Floats) -> Lanes:
-    total = each(0.0)
+    total = other = each(vectors.dtype.type(0))  # two sums take turns, so neither is waited for
     for entry in range(columns.starts[j], columns.starts[j + 1]):
-        total += each(columns.values[entry]) * load(vectors, columns.rows[entry])
-    return total
+        total, other = (
+            other + each(columns.values[entry]) * load(vectors, columns.rows[entry]),
+            total,
+        )
+    return total + other
 
 
 @routine
@@ -64,3 +67,29 @@ def correlate(columns: Columns, vectors: Floats, weights: Floats) -> Floats:
         group = packed(vectors[first : first + LANES])
         correlate_lanes(columns, group, weights, products[first : first + LANES], whole_number(0))
     return products
+
+
+@kernel
+def scaled_gram(rows: Columns, scales: Floats, places: Indices, size: int) -> Floats:
+    """ZᵀZ, where Z has columns of [1, X] times rows of `scales`, each at its place unless -1.
+
+    `rows` is the transpose of X, and places rise along each row of `places`, and row by row.
+    """
+    gram, where, values = np.zeros((size, size)), np.empty(size + 1, np.uint64), np.empty(size + 1)
+    for i in range(len(rows.starts) - 1):
+        count = 0
+        for k in range(len(scales)):
+            where[count], values[count] = places[k, 0], scales[k, i]
+            count += places[k, 0] >= 0
+            for entry in range(rows.starts[i], rows.starts[i + 1]):
+                place = places[k, 1 + rows.rows[entry]]
+                where[count], values[count] = place, scales[k, i] * rows.values[entry]
+                count += place >= 0
+        for a in range(count):
+            line, value = gram[where[a]], values[a]
+            for b in range(a + 1):
+                line[where[b]] += value * values[b]
+    for a in range(size):
+        for b in range(a):
+            gram[b, a] = gram[a, b]
+    return gram

@@ -8,12 +8,14 @@ from scipy import linalg
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from regbench.arrays import Floats
+from regbench.objective.path import Path
 from regbench.objective.problem import Problem
 
 # A solve through a Gram matrix with this condition number keeps about ten digits.
 MAX_CONDITION = 1e6
 # The largest matrix that is decomposed only to describe a fit or to place a grid.
 MAX_DESCRIBED = 2000
+_NULL = 2e-12  # a combination of unit columns that is this short is rounding error
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def eigenvalues(problem: Problem) -> Floats:
         return values
     if problem.is_sparse:
         return values[values > len(values) * np.finfo(float).eps * values[-1]]
-    return _axes_of_rows(problem).variances[::-1]
+    return np.sort(principal_axes(problem).variances)
 
 
 def gram_product(problem: Problem, vector: Floats) -> Floats:
@@ -66,14 +68,31 @@ def largest_eigenvalue(problem: Problem) -> float:
 def principal_axes(problem: Problem, ridge: float = 0.0) -> Axes:
     """Accurate enough for solves to which at least `ridge` is added."""
     values, vectors = np.linalg.eigh(smaller_gram(problem))
-    if (values[0] + ridge) * MAX_CONDITION <= values[-1]:
+    is_doubtful = (values + ridge) * MAX_CONDITION <= values[-1]
+    if is_doubtful.any() and not _are_null(problem, vectors[:, is_doubtful]):
         return _axes_of_rows(problem)
-    kept = values > len(values) * np.finfo(float).eps * values[-1]
+    kept = ~is_doubtful & (values > len(values) * np.finfo(float).eps * values[-1])
     values, vectors = values[kept], vectors[:, kept]
     if is_wide(problem):
         rows = problem.rows
         vectors = rows.design.correlate((vectors / np.sqrt(values)).T * np.sqrt(rows.weights)).T
     return Axes(values, vectors, -problem.at_null.gradients[0, 0] @ vectors)
+
+
+def _are_null(problem: Problem, vectors: Floats) -> bool:
+    """Whether X itself sends these eigenvectors to zero, as it does for redundant columns."""
+    design, roots, spreads = problem.rows.design, np.sqrt(problem.rows.weights), problem.spreads
+    images: Floats
+    if is_wide(problem):
+        images = design.correlate(vectors.T * roots)[:, spreads > 0] / spreads[spreads > 0]
+    else:  # at unit scale, or a column in small units would pass for rounding error
+        basis = np.linalg.qr(vectors * _units(problem)[:, np.newaxis]).Q.T / _units(problem)
+        images = design.scores(Path.of(basis[:, np.newaxis]))[:, 0] * roots
+    return bool(np.linalg.norm(images, axis=1).max() <= _NULL)
+
+
+def _units(problem: Problem) -> Floats:
+    return np.where(problem.spreads > 0, problem.spreads, 1.0)
 
 
 def _axes_of_rows(problem: Problem) -> Axes:
@@ -90,8 +109,8 @@ def _axes_of_rows(problem: Problem) -> Axes:
             reduced = np.asarray(np.linalg.qr(reduced, mode="r"))
     X, y = reduced[:, :-1], reduced[:, -1]
     # The rank is judged at unit scale, or a column in small units would pass for rounding error.
-    units = np.where(problem.spreads > 0, problem.spreads, 1.0)
-    left, singular, right = linalg.svd(X / units, full_matrices=False, lapack_driver="gesvd")
+    units = _units(problem)
+    left, singular, right = linalg.svd(X / units, full_matrices=False)
     kept = singular > 8 * max(X.shape) * np.finfo(float).eps * singular.max(initial=0)
     left, singular, right = left[:, kept], singular[kept], right[kept]
     if not np.allclose(units, 1):

@@ -23,10 +23,10 @@ class ActiveSet(Solver):
 
     def solve(self, task: Task) -> Path:
         if not task.problem.loss.is_quadratic:
-            return follow_path(task, _proximal_newton, width=LANES)
+            return follow_path(task, _proximal_newton, width=LANES, few=_FEW_FEATURES // 2)
         if task.problem.n_features <= _FEW_FEATURES:
             return _least_squares(task)
-        return follow_path(task, _least_squares, width=2 * LANES)
+        return follow_path(task, _least_squares, width=2 * LANES, few=_FEW_FEATURES)
 
 
 def _least_squares(task: Task) -> Path:

@@ -8,13 +8,14 @@ import numpy as np
 from regbench.objective.path import Path
 from regbench.objective.spectrum import is_wide
 from regbench.solvers.active_set import ActiveSet
-from regbench.solvers.base import Solver, Task
+from regbench.solvers.base import EXACT, Solver, Task
 from regbench.solvers.cd import CoordinateDescent
 from regbench.solvers.cholesky import Cholesky
 from regbench.solvers.svd import Svd
 from regbench.solvers.tridiagonal import Tridiagonal
 
-_SMALL = 500  # up to this many coefficients, sparse data gains nothing from staying sparse
+_SMALL = 400  # up to this many coefficients, factorising beats descending on sparse data
+_FEWEST_EPOCHS = 500
 _LARGE = 4000  # past this many, a dense factorisation is out of reach
 _GRAM_CONDITION = 1e9  # past this bound on the condition number, a Gram matrix loses too much
 
@@ -35,9 +36,21 @@ class Auto(Solver):
 
 def _for_l1(task: Task) -> list[Solver]:
     problem = task.problem
-    if problem.is_sparse and problem.n_features * problem.loss.outputs > _SMALL:
-        return [CoordinateDescent(), ActiveSet()] if _is_affordable(task) else [CoordinateDescent()]
+    size = min(problem.n_samples, problem.n_features) if problem.loss.is_quadratic else _size(task)
+    if task.tol <= EXACT and task.start:  # a last polish, whose size is known
+        size = min(size, int(np.count_nonzero(task.start.coefs)))
+    if problem.is_sparse and size > _SMALL:
+        return _descent_then(task, ActiveSet())
     return [ActiveSet(), CoordinateDescent()]
+
+
+def _descent_then(task: Task, *direct: Solver) -> list[Solver]:
+    """Coordinate descent gets about as long as a factorisation would take."""
+    if not _is_affordable(task):
+        return [CoordinateDescent()]
+    epoch = task.problem.rows.design.matrix.size * task.problem.loss.outputs
+    patience = max(_rank_bound(task) ** 3 // (40 * epoch + 1), _FEWEST_EPOCHS)
+    return [CoordinateDescent(patience), *direct]
 
 
 def _for_smooth(task: Task) -> list[Solver]:
@@ -45,10 +58,10 @@ def _for_smooth(task: Task) -> list[Solver]:
     trace = np.square(problem.spreads).sum()
     is_regular = task.ridges.min() * _GRAM_CONDITION > trace
     if not problem.loss.is_quadratic:
-        if not _is_affordable(task) or (problem.is_sparse and problem.n_features > _SMALL):
-            return [CoordinateDescent()]
         needs_rotation = is_wide(problem) or not is_regular
-        return [Svd(), ActiveSet()] if needs_rotation else [ActiveSet(), Svd()]
+        direct = [Svd(), ActiveSet()] if needs_rotation else [ActiveSet(), Svd()]
+        is_sparse = problem.is_sparse and _size(task) > _SMALL // 2
+        return _descent_then(task, *direct) if is_sparse or not _is_affordable(task) else direct
     if problem.is_sparse and problem.n_features > _LARGE:
         return [Tridiagonal(), CoordinateDescent()][task.needs.free_features :]
     if len(task.lambdas) <= 3 and not is_wide(problem) and not problem.is_sparse:
@@ -56,9 +69,16 @@ def _for_smooth(task: Task) -> list[Solver]:
     return [Tridiagonal(), Svd()] if is_regular else [Svd()]
 
 
+def _size(task: Task) -> int:
+    return task.problem.n_features * task.problem.loss.outputs
+
+
+def _rank_bound(task: Task) -> int:
+    return min(_size(task), task.problem.n_samples * task.problem.loss.outputs)
+
+
 def _is_affordable(task: Task) -> bool:
-    problem = task.problem
-    return min(problem.n_samples, problem.n_features) * problem.loss.outputs <= _LARGE
+    return _rank_bound(task) <= _LARGE
 
 
 SOLVER = Auto

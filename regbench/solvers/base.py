@@ -4,10 +4,12 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from regbench.arrays import Floats, Indices
+from regbench.objective.ledger import Ledger
 from regbench.objective.path import Path
 from regbench.objective.penalty import Penalty
 from regbench.objective.problem import Problem
@@ -33,6 +35,10 @@ class Task:
     tol: float
     start: Path | None = None  # guesses for the first λ, or the first several
 
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.problem, self.penalty)
+
     @property
     def is_smooth(self) -> bool:
         return self.penalty.l1 == 0 or not self.lambdas.any()
@@ -48,10 +54,14 @@ class Task:
         return self.lambdas * self.penalty.l2
 
     def at(self, lambdas: Floats, start: Path | None = None) -> "Task":
-        return replace(self, lambdas=lambdas, start=start)
+        task = replace(self, lambdas=lambdas, start=start)
+        vars(task)["ledger"] = self.ledger  # it is the same objective
+        return task
 
     def on(self, features: Indices) -> "Task":
         """With only these features, which are ascending and hold the start's."""
+        if len(features) == self.problem.n_features:
+            return self
         start = self.start and self.start.trimmed().on(features).alone()
         problem, penalty = self.problem.on(features), self.penalty.on(features)
         return replace(self, problem=problem, penalty=penalty, start=start)

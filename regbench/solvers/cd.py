@@ -14,37 +14,40 @@ from regbench.arrays import Floats
 from regbench.lanes import LANES
 from regbench.objective.design import Design
 from regbench.objective.path import Path
-from regbench.objective.penalty import TIE
 from regbench.objective.problem import MomentProblem, RowProblem
 from regbench.objective.sparse_products import Columns
 from regbench.objective.spectrum import principal_axes
 from regbench.solvers.base import IterativeSolver, Task
-from regbench.solvers.parts.coordinates import DEPTH, descend
+from regbench.solvers.parts.anderson import DEPTH
+from regbench.solvers.parts.coordinates import descend
 from regbench.solvers.parts.newton import Standing, newton_iterates
+from regbench.solvers.parts.row_model import Table
 from regbench.solvers.parts.screening import follow_path
 
-_MAX_EPOCHS = 60_000  # for one block of λ
-_EPOCHS_A_STEP = 300
+_SINGLE_PRECISION = 1e-6  # the least share of an error that one step can leave
+_EPOCHS_A_STEP = 3 * DEPTH
 
 
 @dataclass(frozen=True)
 class CoordinateDescent(IterativeSolver):
     name = "cd"
+    max_epochs: int = 50_000  # for one λ
+
     remedy = "It ran out of epochs, as it does on strongly correlated columns. Use solver=auto."
 
     def solve(self, task: Task) -> Path:
-        return follow_path(_with_few_rows(task), _solve_block, width=LANES)
+        few = max(1000, 2 * task.problem.n_samples)
+        return follow_path(_with_few_rows(task), self._solve_block, LANES, few)
 
     def iterates(self, task: Task) -> Iterator[tuple[int, Path]]:
         task = _with_few_rows(task)
         model = _Coordinates(task, DEPTH)
-        for path in newton_iterates(task, model, _MAX_EPOCHS // DEPTH):
+        for path in newton_iterates(task, model, self.max_epochs // DEPTH):
             yield model.epochs, path
 
-
-def _solve_block(task: Task) -> Path:
-    steps = newton_iterates(task, _Coordinates(task, _EPOCHS_A_STEP), _MAX_EPOCHS // _EPOCHS_A_STEP)
-    return deque(steps, maxlen=1)[0]
+    def _solve_block(self, task: Task) -> Path:
+        model, max_steps = _Coordinates(task, _EPOCHS_A_STEP), self.max_epochs // _EPOCHS_A_STEP
+        return deque(newton_iterates(task, model, max_steps), maxlen=1)[0]
 
 
 def _with_few_rows(task: Task) -> Task:
@@ -66,60 +69,40 @@ def _with_few_rows(task: Task) -> Task:
 
 
 class _Coordinates:
-    """Newton's quadratic model, minimised for one output after another."""
+    """Newton's quadratic model, kept as the rows themselves."""
 
     def __init__(self, task: Task, max_epochs: int) -> None:
-        self._task, self._problem, self._max_epochs = task, task.problem.rows, max_epochs
-        design, spreads = self._problem.design, self._problem.spreads
-        self._columns = design.compressed or Columns.of(sparse.csc_array(design.matrix))
-        self._units = np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > 0)
-        self.epochs = 0
+        problem, design = task.problem.rows, task.problem.rows.design
+        columns = design.compressed or Columns.of(sparse.csc_array(design.matrix))
+        # Columns of equal length come together, so that the processor foresees where each ends.
+        order = np.argsort(np.diff(columns.starts), kind="stable")
+        self._table = Table(
+            columns,
+            order[problem.spreads[order] > 0],
+            design.offsets,
+            problem.spreads,
+            task.penalty.factors,
+            problem.weights,
+            problem.scale,
+            problem.loss.is_quadratic,
+        )
+        self._tol, self._max_epochs, self.epochs = task.tol, max_epochs, 0
 
-    def step(self, standing: Standing) -> Path:
-        problem, penalty, means = self._problem, self._task.penalty, standing.at.predictions
-        path = standing.path[np.arange(len(standing.path))]
-        weights = problem.weights[:, np.newaxis]
-        slopes = (means - problem.targets[:, :, np.newaxis]) * weights
-        rates = np.outer(self._task.lambdas, [TIE * penalty.l1, penalty.l2])
-        curvatures, goals, epochs = self._curvatures(means), self._goals(path), 0
-        for k in range(problem.loss.outputs):
-            coefs = path.coefs[:, k].copy()
-            shifts, taken = descend(
-                self._columns,
-                slopes[k],
-                curvatures[k],
-                coefs,
-                rates,
-                penalty.factors,
-                self._units,
-                goals,
-                self._max_epochs,
-            )
-            moves = coefs - path.coefs[:, k]
-            shifts += moves @ problem.design.offsets
-            path.coefs[:, k], epochs = coefs, max(epochs, taken)
-            path.intercepts[:, k] += shifts
-            if k + 1 < problem.loss.outputs:  # what one class gains, the others lose
-                gains = problem.design.scores(Path.of(moves[:, np.newaxis], shifts[:, np.newaxis]))
-                fits = np.s_[..., : len(path)]
-                slopes[fits] -= means[fits] * (gains[:, 0].T * means[k][fits] * weights)
-        self.epochs += epochs
-        return (penalty.recentred(path) if problem.loss.outputs > 1 else path)[standing.moving]
-
-    def _curvatures(self, means: Floats) -> Floats:
-        loss, weights = self._problem.loss, self._problem.weights
-        if loss.is_quadratic and (weights == weights[0]).all():
-            return np.full((1, 1, LANES), weights[0])
-        return loss.curvature(means).clip(min=1e-14) * weights[:, np.newaxis]
-
-    def _goals(self, path: Path) -> Floats:
-        """A gradient left over by δ leaves a gap of about δ ‖β‖₁."""
-        problem, tol = self._problem, self._task.tol
-        sizes = np.abs(path.coefs).sum(axis=1) @ problem.spreads
-        enough = 0.5 * tol * problem.null_loss / (sizes + np.sqrt(problem.null_loss))
-        # A model of the log loss is itself rough, and not worth solving closely.
-        least = 0 if problem.loss.is_quadratic else 0.02 if problem.loss.outputs == 1 else 0.1
-        return np.column_stack(np.broadcast_arrays(least, 0.2, enough))
+    def step(self, standing: Standing) -> Floats:
+        points, errors = standing.points, standing.errors
+        shares = np.maximum(0.5 * self._tol / (errors + 1e-300), _SINGLE_PRECISION)
+        if not self._table.is_quadratic:  # the model is itself rough, and not worth solving closely
+            shares = np.maximum(shares, np.minimum(np.sqrt(errors), 0.3))
+        self.epochs += descend(
+            self._table,
+            standing.means.reshape(-1, LANES),
+            points,
+            standing.slopes,
+            standing.rates,
+            shares[:, np.newaxis],
+            self._max_epochs,
+        )
+        return points[standing.moving]
 
 
 SOLVER = CoordinateDescent

@@ -1,5 +1,6 @@
 """Compile every kernel at one go, so that the wait can be announced and never comes again."""
 
+import gc
 from functools import cache
 from importlib import import_module
 
@@ -7,11 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from regbench.compiled import all_cached
-from regbench.objective.certificate import certify
+from regbench.objective.hessian import loss_hessian
 from regbench.objective.losses import Logistic, Squared
 from regbench.objective.penalty import Penalty
 from regbench.objective.sample import Sample
 from regbench.solvers.base import Solver, Task
+from regbench.solvers.parts.screening import follow_path
 
 
 def _compiled_solvers() -> list[Solver]:
@@ -27,6 +29,14 @@ def kernels_are_cached() -> bool:
 @cache
 def compile_kernels() -> None:
     """Solve a tiny problem with each solver that has a kernel. A warm cache is only loaded."""
+    gc.disable()  # the compiler's many objects would be searched over and over
+    try:
+        _solve_tiny_problems()
+    finally:
+        gc.enable()
+
+
+def _solve_tiny_problems() -> None:
     X, rows = np.vander(np.arange(6.0), 3), np.arange(6)
     for matrix in X, sparse.csr_array(X):
         for loss in Squared(), Logistic():
@@ -35,4 +45,11 @@ def compile_kernels() -> None:
             task = Task(problem, Penalty(0.0, 1.0, np.ones(3)), np.ones(1), tol=1e-3)
             for solver in _compiled_solvers():
                 if not solver.refusal(task.needs):
-                    certify(problem, task.penalty, task.lambdas, solver.solve(task))
+                    task.ledger.certify(task.lambdas, solver.solve(task))
+    # What so small a problem does not call for: screening, and a Hessian in double precision.
+    problem = (
+        Sample(X, rows % 2.0, np.ones(6), Logistic(), True, rows[:0]).training_set(rows).problem
+    )
+    task = Task(problem, Penalty(1.0, 0.0, np.ones(3)), np.ones(1), tol=1e-3)
+    follow_path(task, Task.starts, width=1, few=0)
+    loss_hessian(problem.rows, np.full((1, 6), 0.5), np.ones((1, 4), bool))

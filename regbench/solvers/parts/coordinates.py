@@ -1,12 +1,7 @@
-"""Coordinate descent on a weighted least-squares model of the loss, for eight λ at once.
+"""Coordinate descent on a model of the loss that is kept as rows, for eight λ at once.
 
-`slopes` holds the model's derivative by each row's score, and `curvatures` the second derivative.
 The intercept follows every move in closed form, which centres the columns without filling them.
 """
-
-from typing import NamedTuple
-
-import numpy as np
 
 from regbench.arrays import Floats
 from regbench.compiled import kernel, routine
@@ -14,182 +9,184 @@ from regbench.lanes import (
     LANES,
     Lanes,
     absolute,
-    aligned,
     any_above,
     blank,
+    blank_single,
     each,
     if_above,
     larger,
     load,
+    narrow,
     packed,
+    smaller,
     store,
-    unpack,
+    widen,
 )
-from regbench.objective.sparse_products import Columns, add_column, column_dot
-
-DEPTH = 6  # epochs between extrapolations
-_TINY = 1e-300
-
-
-class Model(NamedTuple):
-    """Arrays of lanes, a row for each row of the data or for each column."""
-
-    slopes: Floats
-    curvatures: Floats  # a single row if all are alike
-    centres: Floats  # each column's mean, weighted by curvature
-    stiffness: Floats  # the second derivative along each centred column
-    totals: Floats  # two rows: the sum of the slopes, and of the curvatures
-    rates: Floats  # two rows: L1 and L2
-    factors: Floats  # plain numbers
+from regbench.objective.penalty import TIE
+from regbench.objective.sparse_products import add_column, column_dot
+from regbench.solvers.parts.anderson import DEPTH, shares_to_undo
+from regbench.solvers.parts.row_model import Model, Table, build, curvature_at, write_back
 
 
 @kernel
 def descend(
-    columns: Columns,
+    table: Table,
+    means: Floats,
+    points: Floats,
     slopes: Floats,
-    curvatures: Floats,
-    coefs: Floats,
     rates: Floats,
-    factors: Floats,
-    units: Floats,
-    goals: Floats,
+    shares: Floats,
     max_epochs: int,
-) -> tuple[Floats, int]:
-    """Move `coefs`, one row a λ. Returns the intercepts' moves, and the epochs taken.
-
-    It stops once no move, times the column's unit, is above the goal. `goals` has three columns:
-    the least and the greatest share of the first epoch's largest move, and within them, a size.
-    """
-    model = _model(columns, aligned(slopes), aligned(curvatures), packed(rates), factors)
-    current, limits, goal = packed(coefs), packed(goals), each(0.0)
-    moves = blank(DEPTH * len(factors)).reshape(DEPTH, len(factors), LANES)
-    epochs = 0
+) -> int:
+    """Move `points` until an epoch's moves are these shares of the first's. Returns the epochs."""
+    model = build(table, means, points, slopes, packed(rates))
+    outputs, size = points.shape[1], len(model.point)
+    moves, gains = blank(DEPTH * size).reshape(DEPTH, size, LANES), blank_single(len(means))
+    share, goal, epochs = load(packed(shares), 0), each(0.0), 0
     while epochs < max_epochs:
-        worst = _sweep(columns, model, units, current, moves[epochs % DEPTH])
+        latest, total = moves[epochs % DEPTH], each(0.0)
+        for k in range(outputs):
+            total += _sweep(model, k, latest)
+            if outputs > 1:
+                _pass_on(model, k, latest, gains)
+        if outputs > 1:
+            _recentre(model, outputs, latest)
         if epochs == 0:
-            goal = larger(load(limits, 0) * worst, load(limits, 2))
-            goal = if_above(goal, load(limits, 1) * worst, load(limits, 1) * worst, goal)
-            goal = larger(goal, load(limits, 2) * each(0.1))
+            goal = share * share * total + each(1e-32)
         epochs += 1
-        if not any_above(worst, goal):
+        if not any_above(total, goal):
             break
         if epochs % DEPTH == 0:
-            _extrapolate(columns, model, current, moves)
-    unpack(current, coefs)
-    shifts = np.empty(len(coefs))
-    for lane in range(len(coefs)):
-        shifts[lane] = -model.totals[0, lane] / model.totals[1, lane]
-    return shifts, epochs
+            _extrapolate(model, outputs, moves, gains)
+    write_back(table, model, points)
+    return epochs
 
 
 @routine
-def _curvature(curvatures: Floats, i: int) -> Lanes:
-    return load(curvatures, min(np.intp(i), len(curvatures) - 1))
+def shrunk(pull: Lanes, threshold: Lanes) -> Lanes:
+    threshold = threshold * each(TIE)
+    return pull - smaller(threshold, larger(each(0.0) - threshold, pull))
 
 
 @routine
-def _model(
-    columns: Columns, slopes: Floats, curvatures: Floats, rates: Floats, factors: Floats
-) -> Model:
-    centres, stiffness, totals = blank(len(factors)), blank(len(factors)), blank(2)
-    slope, total = each(0.0), each(_TINY)
+def _sweep(model: Model, k: int, moves: Floats) -> Lanes:
+    """One epoch for one output. Returns the sum of squared moves, weighted by their stiffness."""
+    columns, point, base = model.columns, model.point, k * (1 + len(model.features))
+    pushes, curvatures = model.pushes[k * columns.n_rows :], model.curvatures[k * columns.n_rows :]
+    slope, total, moved = load(model.gradients, base), load(model.stiffness, base), each(0.0)
     for i in range(columns.n_rows):
-        slope += load(slopes, i)
-        total += _curvature(curvatures, i)
-    store(totals, 0, slope)
-    store(totals, 1, total)
-    for j in range(len(factors)):
-        first, second = each(0.0), each(0.0)
-        for entry in range(columns.starts[j], columns.starts[j + 1]):
-            value = each(columns.values[entry])
-            first += value * _curvature(curvatures, columns.rows[entry])
-            second += value * value * _curvature(curvatures, columns.rows[entry])
-        store(centres, j, first / total)
-        store(stiffness, j, larger(second - first * first / total, each(1e-12) * second))
-    return Model(slopes, curvatures, centres, stiffness, totals, rates, factors)
-
-
-@routine
-def _sweep(columns: Columns, model: Model, units: Floats, coefs: Floats, moves: Floats) -> Lanes:
-    """One epoch. Returns the largest move, measured as the gradient that it removed."""
-    slopes, zero, worst = model.slopes, each(0.0), each(0.0)
-    slope, total = load(model.totals, 0), load(model.totals, 1)
-    for j in range(len(coefs)):
-        old, centre, stiffness = load(coefs, j), load(model.centres, j), load(model.stiffness, j)
-        l1, l2 = load(model.rates, 0), load(model.rates, 1)
-        threshold, scale = l1 * each(model.factors[j]), stiffness + l2 * each(model.factors[j])
-        pull = stiffness * old - (column_dot(columns, j, slopes) - centre * slope)
-        shrunk = larger(pull - threshold, zero) - larger(zero - pull - threshold, zero)
-        new = shrunk * (each(1.0) / (scale + each(_TINY)))
+        slope += widen(load(pushes, i))
+    for c in range(len(model.features)):
+        place = base + 1 + c
+        if not model.may_move[k, c]:
+            store(moves, place, each(0.0))
+            continue
+        old, centre = load(point, place), load(model.centres, place)
+        gradient = load(model.gradients, place) + widen(column_dot(columns, c, pushes))
+        pull = load(model.stiffness, place) * old - gradient + centre * slope
+        threshold = load(model.rates, 0) * each(model.factors[c, 0])
+        new = shrunk(pull, threshold) * load(model.yields, place)
         move = new - old
-        store(moves, j, move)
-        if any_above(absolute(move), zero):
-            store(coefs, j, new)
-            worst = larger(worst, absolute(move) * scale * each(units[j]))
+        store(moves, place, move)
+        if any_above(absolute(move), each(0.0)):
+            store(point, place, new)
+            moved += move * move * load(model.stiffness, place)
             slope += move * (centre * total)
-            for entry in range(columns.starts[j], columns.starts[j + 1]):
+            for entry in range(columns.starts[c], columns.starts[c + 1]):
                 i = columns.rows[entry]
-                weight = each(columns.values[entry]) * _curvature(model.curvatures, i)
-                store(slopes, i, load(slopes, i) + weight * move)
-    store(model.totals, 0, slope)
-    return worst
+                weight = each(columns.values[entry]) * curvature_at(curvatures, i)
+                store(pushes, i, load(pushes, i) + weight * narrow(move))
+    shift = each(0.0) - slope / total
+    store(moves, base, shift)
+    store(point, base, load(point, base) + shift)
+    for i in range(columns.n_rows):
+        store(pushes, i, load(pushes, i) + curvature_at(curvatures, i) * narrow(shift))
+    return moved
 
 
 @routine
-def _extrapolate(columns: Columns, model: Model, coefs: Floats, moves: Floats) -> None:
+def _score(model: Model, k: int, moves: Floats, gains: Floats) -> None:
+    """Set what these moves add to one output's scores."""
+    base, own = k * (1 + len(model.features)), gains[k * model.columns.n_rows :]
+    for i in range(model.columns.n_rows):
+        store(own, i, narrow(load(moves, base)))
+    for c in range(len(model.features)):
+        if any_above(absolute(load(moves, base + 1 + c)), each(0.0)):
+            add_column(model.columns, c, narrow(load(moves, base + 1 + c)), own)
+
+
+@routine
+def _pass_on(model: Model, k: int, moves: Floats, gains: Floats) -> None:
+    """What one class gains, the others lose."""
+    n_rows, means, pushes = model.columns.n_rows, model.means, model.pushes
+    _score(model, k, moves, gains)
+    for i in range(n_rows):
+        own = k * n_rows + i
+        gain = load(gains, own) * load(means, own) * narrow(each(model.weights[i]))
+        for other in range(i, len(gains), n_rows):
+            if other != own:
+                store(pushes, other, load(pushes, other) - load(means, other) * gain)
+
+
+@routine
+def _recentre(model: Model, outputs: int, moves: Floats) -> None:
+    """Softmax ignores a shift common to a feature's coefficients: take the cheapest.
+
+    Between two coefficients, the penalty is least at their mean, moved towards the side that has
+    more of them. The cheapest shift is the largest that is not past that point.
+    """
+    zero, point, width = each(0.0), model.point, 1 + len(model.features)
+    for j in range(1, width):
+        l1 = load(model.rates, 0) * each(model.factors[j - 1, 0])
+        l2 = load(model.rates, 1) * each(model.factors[j - 1, 1])
+        reach, mean = l1 / larger(l2 * each(outputs), each(1e-200)), zero
+        for place in range(j, len(point), width):  # without a ridge term, ties go to the least move
+            mean += if_above(l2, zero, load(point, place), zero) * each(1 / outputs)
+        shift = mean - reach * each(outputs)
+        for place in range(j, len(point), width):
+            coef, surplus = load(point, place), zero
+            for other in range(j, len(point), width):
+                surplus += if_above(coef, load(point, other), each(-1.0), each(1.0))
+            shift = larger(shift, smaller(coef, mean + reach * surplus))
+        for place in range(j, len(point), width):
+            store(point, place, load(point, place) - shift)
+            store(moves, place, load(moves, place) - shift)
+
+
+@routine
+def _extrapolate(model: Model, outputs: int, moves: Floats, gains: Floats) -> None:
     """Anderson's step: jump to the mix of recent epochs whose moves cancel best, if it helps."""
-    undone, jump, changes = _shares_to_undo(moves), blank(len(coefs)), blank(columns.n_rows)
-    zero, half, l1, l2 = each(0.0), each(0.5), load(model.rates, 0), load(model.rates, 1)
-    rise, drift = zero, zero  # of the objective, and of the sum of the slopes
-    for j in range(len(coefs)):
-        old = new = load(coefs, j)
-        for epoch in range(1, DEPTH):
-            new -= load(undone, epoch) * load(moves[epoch], j)
-        new = if_above(new * old, zero, new, zero)  # zeros stay zeros, and signs do not change
-        store(jump, j, new - old)
-        add_column(columns, j, new - old, changes)
-        penalty = l1 * (absolute(new) - absolute(old)) + l2 * half * (new - old) * (new + old)
-        rise += each(model.factors[j]) * penalty
-    for i in range(columns.n_rows):
-        pushed = _curvature(model.curvatures, i) * load(changes, i)
-        rise += load(changes, i) * (load(model.slopes, i) + half * pushed)
-        drift += pushed
-        store(changes, i, pushed)
-    slope = load(model.totals, 0)
-    rise -= drift * (slope + half * drift) / load(model.totals, 1)
-    for i in range(columns.n_rows):
-        store(model.slopes, i, load(model.slopes, i) + if_above(zero, rise, load(changes, i), zero))
-    for j in range(len(coefs)):
-        store(coefs, j, load(coefs, j) + if_above(zero, rise, load(jump, j), zero))
-    store(model.totals, 0, slope + if_above(zero, rise, drift, zero))
-
-
-@routine
-def _shares_to_undo(moves: Floats) -> Floats:
-    """The best mix is the last epoch's point, less these shares of each epoch's move."""
-    system, mix = blank(DEPTH * DEPTH), blank(DEPTH)
-    for a in range(DEPTH):
-        store(mix, a, each(1.0))
-        for b in range(a, DEPTH):
-            left, right, total = moves[a], moves[b], each(0.0)
-            for j in range(len(left)):
-                total += load(left, j) * load(right, j)
-            store(system, a * DEPTH + b, total * each(1 + 1e-12 * (a == b)))
-    for a in range(DEPTH):  # eliminate within the upper triangle, then substitute back
-        for b in range(a + 1, DEPTH):
-            ratio = load(system, a * DEPTH + b) / load(system, a * DEPTH + a)
-            store(mix, b, load(mix, b) - ratio * load(mix, a))
-            for c in range(b, DEPTH):
-                reduced = load(system, b * DEPTH + c) - ratio * load(system, a * DEPTH + c)
-                store(system, b * DEPTH + c, reduced)
-    total = each(0.0)
-    for a in range(DEPTH - 1, -1, -1):
-        rest = load(mix, a)
-        for b in range(a + 1, DEPTH):
-            rest -= load(system, a * DEPTH + b) * load(mix, b)
-        store(mix, a, rest / load(system, a * DEPTH + a))
-        total += load(mix, a)
-    undone = blank(DEPTH)
-    for a in range(1, DEPTH):
-        store(undone, a, load(undone, a - 1) + load(mix, a - 1) / total)
-    return undone
+    undone, jump = shares_to_undo(moves), moves[0]  # the oldest move is not needed again
+    zero, half, point, pushes = each(0.0), each(0.5), model.point, model.pushes
+    n_rows, width, rise = model.columns.n_rows, 1 + len(model.features), zero
+    for k in range(outputs):
+        for j in range(width):
+            place = k * width + j
+            old = new = load(point, place)
+            for epoch in range(1, DEPTH):
+                new -= load(undone, epoch) * load(moves[epoch], place)
+            if j:
+                l1 = load(model.rates, 0) * each(model.factors[j - 1, 0])
+                l2 = load(model.rates, 1) * each(model.factors[j - 1, 1])
+                # Under L1, zeros stay zeros and signs do not change.
+                new = if_above(l1, zero, if_above(new * old, zero, new, zero), new)
+                rise += l1 * (absolute(new) - absolute(old)) + l2 * half * (new - old) * (new + old)
+            rise += (new - old) * load(model.gradients, place)
+            store(jump, place, new - old)
+        _score(model, k, jump, gains)
+    for i in range(n_rows):
+        shared = narrow(zero)
+        for place in range(i, len(model.means), n_rows):
+            shared += load(model.means, place) * load(gains, place)
+        for place in range(i, len(gains), n_rows):
+            gain = load(gains, place)
+            pushed = curvature_at(model.curvatures, place) * gain
+            if outputs > 1:
+                pushed = narrow(each(model.weights[i])) * load(model.means, place) * (gain - shared)
+            rise += widen(gain * (load(pushes, place) + narrow(half) * pushed))
+            store(gains, place, pushed)
+    for i in range(len(gains)):
+        pushed = if_above(zero, rise, load(gains, i), narrow(zero))
+        store(pushes, i, load(pushes, i) + pushed)
+    for place in range(len(point)):
+        store(point, place, load(point, place) + if_above(zero, rise, load(jump, place), zero))

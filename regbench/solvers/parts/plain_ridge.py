@@ -44,7 +44,7 @@ def _solve_projected(task: Task, solve: Callable[[Task], Path]) -> Path:
     spreads = np.sqrt(rows.weights @ np.square(left[:, :-1]))
     spreads[spreads < 1e-13 * rows.spreads[penalised]] = 0
     design = Design(np.ascontiguousarray(left[:, :-1]), np.zeros(len(penalised)), rows.weights)
-    problem = RowProblem(rows.loss, design, left[:, -1:].T, spreads)
+    problem = RowProblem(rows.loss, design, left[:, -1:].T.copy(), spreads)
     rest = Task(problem, task.penalty.on(penalised), task.lambdas, task.tol)
     coefs = np.empty((len(task.lambdas), 1, len(factors)))
     coefs[:, :, penalised] = solve_as_plain_ridge(rest, solve).dense(len(penalised))

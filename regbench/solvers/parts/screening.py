@@ -10,38 +10,45 @@ import numpy as np
 
 from regbench.arrays import Floats, Indices
 from regbench.compiled import kernel
+from regbench.lanes import LANES
 from regbench.objective.grid import log_grid
 from regbench.objective.path import Path
 from regbench.solvers.base import Task
 
-_NEAR = 0.85  # a feature is a candidate if it seems set to enter at this share of λ
+_NEAR = 0.9  # a feature is a candidate if it seems set to enter at this share of λ
 _FEWEST_CANDIDATES = 100
 _LONGEST_STRIDE = 0.7  # between one λ and the next, so that warm starts stay warm
 
 
-def follow_path(task: Task, solve_block: Callable[[Task], Path], width: int) -> Path:
-    """`solve_block` takes up to `width` values of λ, and returns every feature's coefficients."""
+def follow_path(task: Task, solve_block: Callable[[Task], Path], width: int, few: int) -> Path:
+    """In blocks of `width`. `solve_block` returns every feature's coefficients.
+
+    Screening up to `few` features would cost more than it saves, and they make one block.
+    """
     problem, everything = task.problem, np.arange(task.problem.n_features)
     penalty, last = task.penalty, task.start or problem.null
     at_start = problem.evaluate(last[-1:]) if task.start else problem.at_null
     entries = penalty.entry_lambdas(at_start.gradients)
     lambdas = _with_stepping_stones(task, entries[0])
     blocks: list[Path] = []
-    working = everything[:0]
-    for first in range(0, len(lambdas), width):
+    first = 0
+    while first < len(lambdas):
         wanted, behind = lambdas[first : first + width], lambdas[max(first - 2, 0) : first]
-        if len(working) < len(everything):
-            expected = _extrapolated_entries(entries, behind, wanted[-1])
-            working = _enlarged(last[-1:].trimmed().support, expected, _NEAR * wanted[-1])
-        block = task.at(wanted, _extrapolated(last, behind, wanted))
+        expected = _extrapolated_entries(entries, behind, wanted[-1])
+        working = _enlarged(last[-1:].trimmed().support, expected, _NEAR * wanted[-1])
+        if len(working) == len(everything) or len(everything) <= few:
+            working, wanted = everything, lambdas[first:]
+        first += len(wanted)
+        block = task.at(wanted, _extrapolated(last, behind, wanted[:LANES]))
         solved = []
         while True:
             last = solve_block(block.on(working)).within(working)
             if len(working) == len(everything):
                 break
             last = last.trimmed()
-            gradients = problem.evaluate(last).gradients
-            urges, failed = _urges(gradients, block.lambdas * penalty.l1, penalty.factors, working)
+            gradients = task.ledger.score(block.lambdas, last)[0].gradients
+            urges = np.zeros(len(everything))
+            failed = _check(gradients, block.lambdas * penalty.l1, penalty.factors, working, urges)
             if failed == len(last):
                 entries = penalty.entry_lambdas(gradients[-2:])
                 break
@@ -56,11 +63,11 @@ def follow_path(task: Task, solve_block: Callable[[Task], Path], width: int) -> 
 
 
 @kernel
-def _urges(
-    gradients: Floats, l1_rates: Floats, factors: Floats, working: Indices
-) -> tuple[Floats, int]:
-    """Each outsider's largest gradient over its penalty, and the first fit where one passes 1."""
-    urges, units, failed = np.zeros(len(factors)), np.empty(len(factors)), len(gradients)
+def _check(
+    gradients: Floats, l1_rates: Floats, factors: Floats, working: Indices, urges: Floats
+) -> int:
+    """The first fit where an outsider's gradient passes its penalty. `urges` get the ratios."""
+    units, failed = np.empty(len(factors)), len(gradients)
     for j in range(len(factors)):
         units[j] = 1 / max(factors[j], 1e-100)
     for j in working:
@@ -74,7 +81,7 @@ def _urges(
                 count += urge > 1 + 1e-12
         if count:
             failed = min(failed, fit)
-    return urges, failed
+    return failed
 
 
 def _with_stepping_stones(task: Task, entries: Floats) -> Floats:
@@ -91,11 +98,11 @@ def _with_stepping_stones(task: Task, entries: Floats) -> Floats:
 
 
 def _enlarged(features: Indices, scores: Floats, bar: float) -> Indices:
-    """These features, the unpenalised ones, and at most as many again that score above the bar."""
+    """These features, the unpenalised ones, and a fair number of those that score above the bar."""
     chosen = np.isinf(scores)
     chosen[features] = True
     candidates = np.flatnonzero((scores > bar) & ~chosen)
-    room = max(len(features), _FEWEST_CANDIDATES)
+    room = max(len(features) * 3 // 4, _FEWEST_CANDIDATES)
     if len(candidates) > room:
         candidates = candidates[np.argpartition(-scores[candidates], room)[:room]]
     chosen[candidates] = True
