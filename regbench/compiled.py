@@ -1,6 +1,7 @@
 """How inner loops are compiled: cached on disk, and free of the GIL so that folds share cores."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -24,7 +25,9 @@ def kernel(function: Function) -> Function:
 
     It returns one value at most: Ctrl-C becomes a SystemError while numba builds a tuple of arrays.
     """
-    _kernels.append(numba.njit(function, cache=True, nogil=True, **_OPTIONS))
+    _kernels.append(numba.njit(function, nogil=True, **_OPTIONS))
+    with suppress(RuntimeError):  # no folder can be written, so each process compiles
+        _kernels[-1].enable_caching()
     return cast(Function, _kernels[-1])
 
 
@@ -41,7 +44,9 @@ def all_cached() -> bool:
 
 def _is_cached(compiled: Any) -> bool:
     source = Path(compiled.py_func.__code__.co_filename)
-    indexes = Path(compiled.stats.cache_path).glob(f"{source.stem}.{compiled.__name__}-*.nbi")
+    indexes = Path(compiled.stats.cache_path or source).glob(
+        f"{source.stem}.{compiled.__name__}-*.nbi"
+    )
     return any(index.stat().st_mtime >= source.stat().st_mtime for index in indexes)
 
 

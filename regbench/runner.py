@@ -1,5 +1,6 @@
 """Job → Result. No logging and no printing, so that any worker can run it."""
 
+from importlib import import_module
 from time import perf_counter
 
 import numpy as np
@@ -43,7 +44,9 @@ def run_job(
     if job.cv.name == "time-series" and not dataset.fold_labels_ordered:
         raise InputError(f"Column {job.cv.column!r} is text, with no order. Use dates or numbers.")
     all_folds = make_rounds(job.cv, sample, dataset.fold_labels, job.seed)
-    compile_kernels()
+    compile_kernels()  # loading is no part of the fit's time
+    for module in fitter.solver.imports:
+        import_module(module)
 
     started = perf_counter()
     with working(sample.useful_threads(threads), progress) as workers:
@@ -57,7 +60,7 @@ def run_job(
             curves, (curve, position) = tuning.curves, tuning.chosen(job.cv.rule)
         predictions = [predict_folds(one, method, curves, job.cv.rule, workers) for one in rounds]
         final = fit_final(whole.problem, method, curve, position)
-        seconds = perf_counter() - started
+        seconds = perf_counter() - started - final.seconds_watching
 
         stability = None
         if job.stability:

@@ -28,6 +28,7 @@ class FinalFit:
     path: Path  # the whole curve
     solver: Solver
     history: History | None
+    seconds_watching: float  # spent on the history, and no part of the fit
 
     @property
     def lam(self) -> float:
@@ -43,14 +44,16 @@ def fit_final(whole: Problem, method: Method, curve: Curve, position: int) -> Fi
     fit = fitter.fit(whole, penalty, curve.lambdas)
     task = Task(whole, penalty, curve.lambdas[[position]], fitter.tol)
     if isinstance(fitter.solver, IterativeSolver):
+        started = perf_counter()
         model, history = _watch(fitter, fitter.solver, task)
+        watching = perf_counter() - started
     else:
         model = fitter.finish(whole, penalty, task.lambdas[0], fit.path[[position]]).path
-        history = None
+        history, watching = None, 0.0
     path = fit.path.on(np.union1d(fit.path.support, model.support))
     path[position : position + 1] = model.on(path.support)
     path = method.blended(whole, path, [curve.blend])[0].trimmed()
-    return FinalFit(curve, position, penalty, path, fit.solver, history)
+    return FinalFit(curve, position, penalty, path, fit.solver, history, watching)
 
 
 def _watch(fitter: Fitter, solver: IterativeSolver, task: Task) -> tuple[Path, History]:

@@ -110,7 +110,7 @@ def _axes_of_rows(problem: Problem) -> Axes:
     X, y = reduced[:, :-1], reduced[:, -1]
     # The rank is judged at unit scale, or a column in small units would pass for rounding error.
     units = _units(problem)
-    left, singular, right = linalg.svd(X / units, full_matrices=False)
+    left, singular, right = np.linalg.svd(X / units, full_matrices=False)
     kept = singular > 8 * max(X.shape) * np.finfo(float).eps * singular.max(initial=0)
     left, singular, right = left[:, kept], singular[kept], right[kept]
     if not np.allclose(units, 1):

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -79,6 +80,7 @@ class Solver(ABC):
     remedy = "Use solver=auto."  # for a fit that misses the tolerance
     is_exact = False  # whether it reaches `EXACT` at little extra cost
     finds_shortest = False  # of the many solutions of a singular problem
+    imports: ClassVar[tuple[str, ...]] = ()  # slow ones, which it leaves until it solves
 
     def refusal(self, needs: Needs) -> str | None:
         """Why this solver cannot do that, to follow its name in a sentence."""

@@ -15,6 +15,7 @@ from regbench.solvers.parts.descent import Descent
 @dataclass(frozen=True)
 class StochasticDescent(Descent):
     name = "sgd"
+    imports = ("sklearn.linear_model",)
     epochs: int = 100
 
     remedy = (

@@ -20,6 +20,7 @@ _MAX_ITER = 10_000
 @dataclass(frozen=True)
 class ScikitLearn(Solver):
     name = "sklearn"
+    imports = ("sklearn.linear_model",)
 
     def refusal(self, needs: Needs) -> str | None:
         return "has no penalty factors" if needs.factors else None

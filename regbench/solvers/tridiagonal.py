@@ -7,7 +7,6 @@ the first third of an eigendecomposition, and all that ridge needs of it.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
 
 from regbench.arrays import Floats
 from regbench.compiled import kernel
@@ -15,6 +14,7 @@ from regbench.objective.path import Path
 from regbench.objective.problem import Problem
 from regbench.objective.spectrum import gram_product, is_wide, smaller_gram
 from regbench.solvers.base import Needs, Solver, Task, closed_form_refusal
+from regbench.solvers.parts import lapack
 from regbench.solvers.parts.plain_ridge import solve_as_plain_ridge
 
 _MAX_SPARSE_GRAM = 1000
@@ -56,12 +56,15 @@ def _by_reflections(gram: Floats, right: Floats, ridges: Floats) -> Floats:
     size = len(right)
     bordered = np.zeros((size + 1, size + 1), order="F")
     bordered[1:, 0], bordered[1:, 1:] = right, gram.T
-    packed, diagonal, off, scales, _ = lapack.dsytrd(
-        bordered, lower=1, lwork=32 * (size + 1), overwrite_a=1
+    order, fits = size + 1, len(ridges)
+    (diagonal, off, scales), work = np.zeros((3, order)), np.empty(64 * (order + fits + 65))
+    lapack.call("dsytrd", b"L", order, bordered, order, diagonal, off, scales, work, len(work))
+    solutions = _shifted_solves(diagonal[1:], off[1:], ridges) * off[0]
+    reflections = bordered[1:], order, scales
+    lapack.call(
+        "dormqr", b"L", b"N", size, fits, size, *reflections, solutions, size, work, len(work)
     )
-    reduced = _shifted_solves(diagonal[1:], off[1:], ridges) * off[0]
-    work = 64 * (len(ridges) + 65)
-    return lapack.dormqr("L", "N", packed[1:, :-1], scales, reduced.T, work)[0].T
+    return solutions
 
 
 def _by_lanczos(problem: Problem, right: Floats, ridges: Floats, tol: float) -> Floats:
