@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regbench.arrays import Floats, Indices, Matrix
-from regbench.compiled import add_multiple, kernel
+from regbench.compiled import kernel
 from regbench.objective.path import Path
 from regbench.objective.scaling import Centre, centre
 
@@ -45,8 +45,10 @@ class Moments:
         shift = shares @ distances
         between = distances - shift
         covariance = (between.T * shares) @ between
-        for share, part in zip(shares, parts, strict=True):
-            _accumulate(covariance.ravel(), share, part.covariance.ravel())
+        padded = np.append(shares, [0, 0])
+        for i in range(0, len(parts), 3):  # three to each pass over the total
+            three = (parts[min(i + k, len(parts) - 1)].covariance.ravel() for k in range(3))
+            _accumulate(covariance.ravel(), padded[i : i + 3], *three)
         return Moments(weights.sum(), Centre(first.anchors, first.shifts + shift), covariance)
 
     def imputed(self, gappy: Indices, changes: Floats) -> "Moments":
@@ -66,6 +68,10 @@ class Moments:
         middle = Centre(self.centre.anchors[kept], shifts[kept])
         return Moments(self.weight, middle, covariance[np.ix_(kept, kept)])
 
+    def gram(self, multipliers: Floats) -> Floats:
+        """The covariance of the features, each times its multiplier."""
+        return _scaled(self.covariance, multipliers)
+
     def mean_squared_error(self, path: Path) -> Floats:
         """On these rows, for fits in the data's units."""
         used = np.append(path.support, -1)
@@ -83,5 +89,15 @@ def submatrix(square: Floats, indices: Indices) -> Floats:
 
 
 @kernel
-def _accumulate(total: Floats, share: float, part: Floats) -> None:
-    add_multiple(total, share, part)
+def _accumulate(total: Floats, shares: Floats, a: Floats, b: Floats, c: Floats) -> None:
+    for i in range(len(total)):
+        total[i] += shares[0] * a[i] + shares[1] * b[i] + shares[2] * c[i]
+
+
+@kernel
+def _scaled(square: Floats, multipliers: Floats) -> Floats:
+    scaled = np.empty((len(multipliers), len(multipliers)))
+    for i in range(len(multipliers)):
+        for j in range(len(multipliers)):
+            scaled[i, j] = square[i, j] * (multipliers[i] * multipliers[j])
+    return scaled

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +28,7 @@ class Path:
     def joined(paths: Sequence["Path"]) -> "Path":
         if len(paths) == 1:
             return paths[0]
-        support = reduce(np.union1d, (path.support for path in paths))
+        support = np.flatnonzero(np.bincount(np.concatenate([path.support for path in paths])))
         coefs = np.concatenate([path.on(support).coefs for path in paths])
         return Path(support, coefs, np.concatenate([path.intercepts for path in paths]))
 

@@ -23,7 +23,8 @@ class MomentPool:
     def __init__(
         self, X: Matrix, y: Floats, weights: Floats, gappy: Indices, cells: Indices
     ) -> None:
-        self._X, self._y, self._weights, self._gappy, self._cells = X, y, weights, gappy, cells
+        self._X, self._y, self._weights, self._gappy = X, y, weights, gappy
+        self._cells = cells.astype(np.uint8)  # there are few, and bytes sort in one pass
         self._placeholders = np.zeros(X.shape[1])
         if len(gappy):
             self._placeholders[gappy] = observed_means(take_columns(X, gappy), weights)
@@ -49,7 +50,8 @@ class MomentPool:
 
     def cells_of(self, rows: Indices) -> list[Indices]:
         cells = self._cells[rows]
-        return [rows[cells == cell] for cell in np.flatnonzero(np.bincount(cells))]
+        pieces = np.split(rows[np.argsort(cells, kind="stable")], np.bincount(cells).cumsum()[:-1])
+        return [piece for piece in pieces if len(piece)]
 
     def read(self, rows: Indices) -> Moments:
         return self._piece(rows.tobytes())

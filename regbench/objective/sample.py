@@ -77,10 +77,8 @@ class Sample:
         means, covariance = moments.centre.means, moments.covariance
         variances = covariance.diagonal().clip(min=0)
         scaling = Scaling.learn(means[:-1], variances[:-1], self.standardize)
-        gram = np.outer(scaling.multipliers, scaling.multipliers)
-        gram *= covariance[:-1, :-1]
         problem = MomentProblem(
-            gram,
+            moments.gram(scaling.multipliers),
             covariance[-1, :-1] * scaling.multipliers,
             variances[-1],
             (len(rows), sparse.issparse(self.X)),

@@ -11,8 +11,11 @@ from regbench.arrays import Floats, Indices
 from regbench.compiled import add_multiple, dot, kernel, routine, whole_number
 from regbench.solvers.parts import factor
 
-# The factor is rebuilt once the ridge term has moved by this ratio from the one built into it.
+# The factor is rebuilt once the ridge term has moved by this ratio from the one built into it,
+# and, unless it is small enough to rebuild for nothing, by this share of a pivot.
 MAX_DRIFT = 1.4
+FELT = 0.08
+FEW = 30
 ROUNDING = 1e-14  # of a gradient, against the size of its terms
 
 
@@ -39,15 +42,16 @@ def minimise(
     coef, signs = np.zeros(n_coefs), np.zeros(n_coefs)  # members, and they alone, have a sign
     gradient, outlook, earlier = np.zeros(n_coefs), np.zeros(n_coefs), np.zeros(n_coefs)
     residual, ridges = np.empty(n_coefs), np.zeros(n_coefs)  # `ridges` are those in the factor
-    spreads = np.empty(n_coefs)
+    spreads, softest = np.empty(n_coefs), 1e300
     for j in range(n_coefs):
         spreads[j] = np.sqrt(max(hessian[j, j], 0.0))
+        softest = min(softest, factors[j] / hessian[j, j]) if spreads[j] else softest
     first = size = whole_number(0)
-    built_for = -1.0
+    built_for = 0.0
 
     for fit in range(len(l1_rates)):
         l1, l2, target = l1_rates[fit], l2_rates[fit], linear[min(fit, len(linear) - 1)]
-        is_stale = l2 > built_for * MAX_DRIFT or l2 * MAX_DRIFT < built_for
+        is_stale = fit == 0 or _has_drifted(upper, members[:size], factors, built_for, l2)
         if is_stale:  # aim a little ahead, since the rates fall
             built_for = max(l2 / np.sqrt(MAX_DRIFT), l2_rates[-1])
             for j in range(n_coefs):
@@ -72,6 +76,8 @@ def minimise(
         for turn in range(50 + 10 * n_coefs):
             magnitude = scale + _weighted_norm(coef, spreads)
             slack = max(ROUNDING * magnitude, budget / magnitude)
+            # Under a ridge term, the gap is no more than the square of what is left.
+            slack = max(slack, min(budget / scale, np.sqrt(budget * l2 * softest / n_coefs)))
             # With no forecast, an old gradient would admit too many: first move the members.
             may_admit = turn > 0 or reach > 0 or fit < len(starts)
             pulls = gradient if turn else outlook
@@ -87,7 +93,7 @@ def minimise(
             if may_admit and not len(entering) and (worst <= slack or calm_rounds > 4):
                 break
             is_calm = grown == size
-            accuracy = min(0.5 * slack / worst, 0.1) if is_calm else 1e-2
+            accuracy = min(0.5 * slack / worst, 0.1) if is_calm else 1e-3
             size = _descend(
                 upper, members, grown, coef, signs, residual, factors, l1, built_for - l2, accuracy
             )
@@ -108,6 +114,18 @@ def minimise(
         for j in range(n_coefs):
             solutions[fit, j] = coef[j]
     return solutions
+
+
+@routine
+def _has_drifted(
+    upper: Floats, members: Indices, factors: Floats, built_for: float, l2: float
+) -> bool:
+    if max(l2, built_for) <= MAX_DRIFT * min(l2, built_for):
+        return False
+    is_felt = len(members) < FEW
+    for i, j in enumerate(members):
+        is_felt |= abs(l2 - built_for) * factors[j] > FELT * upper[i, i] ** 2
+    return is_felt
 
 
 @routine

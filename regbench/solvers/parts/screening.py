@@ -15,8 +15,8 @@ from regbench.objective.grid import log_grid
 from regbench.objective.path import Path
 from regbench.solvers.base import Task
 
-_NEAR = 0.9  # a feature is a candidate if it seems set to enter at this share of λ
-_FEWEST_CANDIDATES = 100
+_NEAR = 0.88  # a feature is a candidate if it seems set to enter at this share of λ
+_FEWEST_CANDIDATES = 150
 _LONGEST_STRIDE = 0.7  # between one λ and the next, so that warm starts stay warm
 
 
@@ -74,10 +74,10 @@ def _check(
         units[j] = 0.0
     for fit in range(len(gradients)):
         unit, count = 1 / max(l1_rates[fit], 1e-100), 0
-        for row in gradients[fit]:
+        for k in range(gradients.shape[1]):
             for j in range(len(factors)):
-                urge = abs(row[j]) * units[j] * unit
-                urges[j] = urge if urge > urges[j] else urges[j]
+                urge = abs(gradients[fit, k, j]) * units[j] * unit
+                urges[j] = max(urge, urges[j])
                 count += urge > 1 + 1e-12
         if count:
             failed = min(failed, fit)
