@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from regbench.arrays import Floats
+from regbench.arrays import Floats, Indices
 from regbench.errors import InputError, UnsupportedError
 from regbench.objective.certificate import Certificate
 from regbench.objective.path import Path
@@ -50,7 +50,12 @@ class Fitter:
         self, problem: Problem, penalty: Penalty, lambdas: Floats, start: Path | None = None
     ) -> Fit:
         task = Task(problem, penalty, lambdas, self.tol, start)
-        _require_optimum(task)
+        if separates(problem, np.flatnonzero(penalty.factors * lambdas[-1] == 0)):
+            raise SeparableError
+        return self.solve(task)
+
+    def solve(self, task: Task) -> Fit:
+        """For a task that is known to have an optimum."""
         fit = self._best_attempt(task)
         self.gaps.append(fit.gap)
         return fit
@@ -85,19 +90,17 @@ class Fitter:
         return min(fits, key=lambda fit: fit.gap)
 
 
-def _require_optimum(task: Task) -> None:
-    """Refuse classes that the unpenalised features separate, wholly or in part.
+def separates(problem: Problem, features: Indices) -> bool:
+    """Whether these features separate the classes, wholly or in part.
 
     Where an optimum exists, a far tighter tolerance hardly moves the scores. Where none does, the
     gradient falls only as they run off, by about 1 for each factor of e.
     """
-    free = np.flatnonzero(task.penalty.factors * task.lambdas[-1] == 0)
-    if task.problem.loss.is_quadratic or not len(free):
-        return
-    problem = task.problem.rows.on(free)
-    loose = Task(problem, Penalty(0.0, 1.0, np.ones(len(free))), np.zeros(1), tol=1e-8)
+    if problem.loss.is_quadratic or not len(features):
+        return False
+    problem = problem.rows.on(features)
+    loose = Task(problem, Penalty.ridge(len(features)), np.zeros(1), tol=1e-8)
     first = Auto().solve(loose)
     second = Auto().solve(replace(loose, tol=1e-12, start=first))
     change = problem.design.scores(second) - problem.design.scores(first)
-    if np.abs(change).max() > 1 or problem.evaluate(second).losses[0] < 1e-9:
-        raise SeparableError
+    return bool(np.abs(change).max() > 1 or problem.evaluate(second).losses[0] < 1e-9)

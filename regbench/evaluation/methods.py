@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regbench.arrays import Floats
-from regbench.evaluation.fitter import Fit, Fitter, SeparableError
+from regbench.evaluation.fitter import Fit, Fitter
+from regbench.evaluation.refits import unpenalised_refits
 from regbench.job import PenaltySpec
 from regbench.objective.grid import lasso_grid, ridge_grid
 from regbench.objective.path import Path
@@ -80,8 +81,7 @@ class Method:
     def _smooth_fit(self, problem: Problem, ridge: float) -> Path:
         """A helping fit, exact whatever solver is under test, and certified like any other."""
         fitter = replace(self.fitter, solver=Auto())
-        penalty = Penalty(0.0, 1.0, np.ones(problem.n_features))
-        return fitter.fit(problem, penalty, np.array([ridge])).path
+        return fitter.fit(problem, Penalty.ridge(problem.n_features), np.array([ridge])).path
 
 
 class AdaptiveLasso(Method):
@@ -114,22 +114,8 @@ class RelaxedLasso(Method):
 
     def blended(self, problem: Problem, path: Path, blends: Sequence[float]) -> list[Path]:
         lasso = path.trimmed()
-        refits = self._refits(problem, lasso) if min(blends) < 1 else lasso
+        refits = unpenalised_refits(problem, lasso, self.fitter) if min(blends) < 1 else lasso
         return [lasso.towards(refits, 1 - blend) for blend in blends]
-
-    def _refits(self, problem: Problem, lasso: Path) -> Path:
-        refits = lasso[np.arange(len(lasso))]
-        selected = np.count_nonzero(lasso.coefs, axis=1) > 0
-        starts = np.flatnonzero(np.diff(selected, axis=0, prepend=False).any(axis=1))
-        for first, end in zip(starts, np.append(starts, len(lasso))[1:], strict=True):
-            features = lasso.support[selected[first]]
-            try:
-                refit = self._smooth_fit(problem.on(features), 0.0) if len(features) else None
-            except SeparableError:
-                break  # from here on there is no unpenalised fit, and the lasso stands alone
-            if refit:
-                refits[first:end] = refit.within(features).on(lasso.support)
-        return refits
 
 
 _METHODS = {"adaptive-lasso": AdaptiveLasso, "relaxed-lasso": RelaxedLasso}

@@ -16,6 +16,10 @@ class Penalty:
     l2: float  # 1 − a, kept apart: for a target in the trillions, the subtraction would lose it
     factors: Floats
 
+    @staticmethod
+    def ridge(n_features: int) -> "Penalty":
+        return Penalty(0.0, 1.0, np.ones(n_features))
+
     def on(self, features: Indices) -> "Penalty":
         return replace(self, factors=self.factors[features])
 

@@ -8,6 +8,7 @@ import numpy as np
 from regbench.lanes import LANES
 from regbench.objective.path import Path
 from regbench.solvers.base import Solver, Task
+from regbench.solvers.parts.dual import DualNewton
 from regbench.solvers.parts.newton import newton_iterates
 from regbench.solvers.parts.quadratic import minimise
 from regbench.solvers.parts.screening import follow_path
@@ -22,11 +23,17 @@ class ActiveSet(Solver):
     is_exact = True
 
     def solve(self, task: Task) -> Path:
-        if not task.problem.loss.is_quadratic:
-            return follow_path(task, _proximal_newton, width=LANES, few=_FEW_FEATURES // 2)
+        is_quadratic, dual = task.problem.loss.is_quadratic, DualNewton()
+
+        def solve_block(block: Task) -> Path:
+            solve_primal = _least_squares if is_quadratic else _proximal_newton
+            return (dual.suits(block) and dual.solve(block)) or solve_primal(block)
+
+        if not is_quadratic:
+            return follow_path(task, solve_block, width=LANES, few=_FEW_FEATURES // 2)
         if task.problem.n_features <= _FEW_FEATURES:
             return _least_squares(task)
-        return follow_path(task, _least_squares, width=2 * LANES, few=_FEW_FEATURES)
+        return follow_path(task, solve_block, width=2 * LANES, few=_FEW_FEATURES)
 
 
 def _least_squares(task: Task) -> Path:

@@ -42,7 +42,8 @@ def _solve(task: Task) -> Path:
         rotated = Path.of(shrunk[:, np.newaxis])
     else:
         rotated = ActiveSet().solve(_rotated(task, axes))
-    return Path.of(rotated.dense(len(axes.variances)) @ axes.directions.T, rotated.intercepts)
+    coefs = np.tensordot(rotated.dense(len(axes.variances)), axes.directions.T, 1)
+    return Path.of(coefs, rotated.intercepts)
 
 
 def _rotated(task: Task, axes: Axes) -> Task:
@@ -54,7 +55,7 @@ def _rotated(task: Task, axes: Axes) -> Task:
     start = task.start and Path.of(
         task.start.dense(rows.n_features) @ axes.directions, task.start.intercepts
     )
-    return Task(problem, Penalty(0.0, 1.0, np.ones(rank)), task.ridges, task.tol / 4, start)
+    return Task(problem, Penalty.ridge(rank), task.ridges, task.tol / 4, start)
 
 
 SOLVER = Svd

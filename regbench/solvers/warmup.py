@@ -61,7 +61,7 @@ def _task(layout: Callable[[Floats], Matrix], loss: Loss) -> Task:
     X, rows = layout(np.vander(np.arange(6.0), 3)), np.arange(6)
     sample = Sample(X, rows % 2.0, np.ones(6), loss, True, rows[:0])
     problem = sample.pooled_by(rows % 2).training_set(rows).problem
-    return Task(problem, Penalty(0.0, 1.0, np.ones(3)), np.ones(1), tol=1e-3)
+    return Task(problem, Penalty.ridge(3), np.ones(1), tol=1e-3)
 
 
 def _solve(name: str, task: Task) -> None:

@@ -76,6 +76,17 @@ def test_many_features_are_screened_and_none_is_missed(density, a, classes):
     assert worst_violation(model, X, y) < 1e-5
 
 
+@pytest.mark.parametrize("classes", [0, 2, 4])
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+def test_far_more_coefficients_than_rows(layout, classes):
+    X, y = draw(40, 900, classes, correlation=0.9, density=0.5)
+    weights, kind = np.linspace(0.1, 3, 40), PenalizedClassifier if classes else PenalizedRegressor
+    model = kind(l1_ratio=0.02, cv=2, solver="active-set").fit(layout(X), y, weights)
+    assert np.count_nonzero(model.coef_path_[-1]) > 200
+    assert model.gap_ <= 1e-6
+    assert worst_violation(model, X, y, weights) < 2e-6
+
+
 @pytest.mark.parametrize("shape", [(1100, 1300), (1300, 1100)])
 def test_large_sparse_ridge_is_the_closed_form(shape):
     X, y = draw(*shape, density=0.01)

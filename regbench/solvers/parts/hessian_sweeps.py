@@ -19,7 +19,6 @@ from regbench.solvers.parts.coordinates import shrunk
 from regbench.solvers.parts.row_model import yield_of
 
 _SHARE = 0.02  # of the first sweep's moves. The model is too rough to be solved more closely
-_MAX_SWEEPS = 25
 
 
 @kernel
@@ -27,7 +26,8 @@ def sweep(hessian: Floats, slopes: Floats, points: Floats, rates: Floats, factor
     """Move `points`, where the model has these slopes, if they soon come to rest."""
     size, gradients, current, both = len(factors), packed(slopes), packed(points), packed(rates)
     moves, tile, goal = blank(size), registers(), each(0.0)
-    for count in range(_MAX_SWEEPS):
+    # As many as a direct solve would cost, which is more where the ridge term moves with λ.
+    for count in range((20 + size // 16) * (2 if rates[0, 1] else 1)):
         total = each(0.0)
         for first in range(0, size, IN_REGISTERS):  # one reading of the moves serves several rows
             for r in range(IN_REGISTERS):

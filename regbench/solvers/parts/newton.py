@@ -74,7 +74,8 @@ def newton_iterates(task: Task, model: LocalModel, max_steps: int) -> Iterator[P
 
 
 def _joined(intercepts: Floats, coefs: Floats) -> Floats:
-    return np.concatenate((intercepts[:, :, np.newaxis], coefs), axis=2)
+    """In C order, so that reshaping gives views."""
+    return np.ascontiguousarray(np.concatenate((intercepts[:, :, np.newaxis], coefs), axis=2))
 
 
 @kernel

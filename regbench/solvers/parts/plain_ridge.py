@@ -31,7 +31,7 @@ def _solve_rescaled(task: Task, solve: Callable[[Task], Path]) -> Path:
     """A column divided by √f has the same fit under a factor of 1."""
     units = 1 / np.sqrt(task.penalty.factors)
     problem = task.problem.rows.scaled(units)
-    path = solve(Task(problem, Penalty(0.0, 1.0, np.ones_like(units)), task.ridges, task.tol))
+    path = solve(Task(problem, Penalty.ridge(len(units)), task.ridges, task.tol))
     return Path.of(path.coefs * units, path.intercepts)
 
 

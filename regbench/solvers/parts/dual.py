@@ -1,0 +1,142 @@
+"""An elastic net with more non-zero coefficients than rows, solved for its predictions instead.
+
+Under a ridge term, each coefficient follows from its column's product with the residuals. What is
+left is a smooth problem with one unknown a row: predicted means whose coefficients give them back.
+Conjugate gradients solve it for a block of λ at once, steered by the Hessian of one of them.
+
+Arrays are of shape (fits, outputs, rows or features).
+"""
+
+import numpy as np
+
+from regbench.arrays import Floats
+from regbench.objective.path import Path
+from regbench.objective.problem import RowProblem
+from regbench.solvers.base import Task
+
+_CROWDED = 1.4  # non-zero coefficients a row
+_MAX_STEPS = 30
+_STEPS_A_HESSIAN = 10
+_TO_THE_EDGE = 0.8  # one step goes at most this share of the way to a probability of 0 or 1
+_SURE = 1e-13  # and a start keeps this far from them
+
+
+class DualNewton:
+    """Solves the blocks of one path in turn."""
+
+    def __init__(self) -> None:
+        self._solved: dict[float, Floats] = {}  # the predicted means at each λ
+        self._crowded = _CROWDED
+
+    def suits(self, task: Task) -> bool:
+        if not (task.start and task.ridges.all() and task.penalty.factors.all()):
+            return False
+        return bool(np.count_nonzero(task.start.coefs[-1]) > self._crowded * task.problem.n_samples)
+
+    def solve(self, task: Task) -> Path | None:
+        """None if the ridge term proves too slight to smooth the problem."""
+        problem = task.problem.rows
+        design, loss, weights = problem.design, problem.loss, problem.weights
+        l1, l2 = task.penalty.rates(task.lambdas).T[:, :, np.newaxis, np.newaxis]
+        thresholds, yields = l1 * task.penalty.factors, 1 / (l2 * task.penalty.factors)
+        means = self._start(task)
+        pulls = design.correlate(weights * (problem.targets - means))
+        direction, earlier, size = np.zeros_like(means), np.zeros_like(means), np.ones_like(l1)
+        for step in range(_MAX_STEPS):
+            coefs = (pulls - pulls.clip(-thresholds, thresholds)) * yields
+            bends = means if loss.outputs > 1 else loss.curvature(means)
+            mismatch = design.scores(Path.of(coefs)) - loss.link(means)
+            intercepts = _absorb(mismatch, bends, weights)
+            errors = np.sqrt(np.square(bends * mismatch).sum(axis=1) @ weights)
+            if errors.max() <= task.tol * problem.scale / 4:
+                self._solved.update(zip(task.lambdas.tolist(), means, strict=True))
+                return Path.of(coefs, intercepts)
+            if step % _STEPS_A_HESSIAN == 0:
+                fit = errors.argmax() if step else len(means) // 2
+                inverse = _Inverse(problem, bends[fit], yields[fit] * (coefs[fit] != 0))
+                direction[:] = 0
+            newton = inverse.times(mismatch)
+            kept = _dot(weights * newton, mismatch - earlier) / size  # Polak and Ribière's rule
+            direction = newton + kept.clip(min=0) * direction
+            earlier, size = mismatch, _dot(weights * newton, mismatch) + 1e-300
+            shift = design.correlate(weights * direction)
+            stiffness = _dot(weights * direction, direction / bends)
+            stiffness += _dot(shift * yields, shift * (coefs != 0))
+            length = _dot(weights * direction, mismatch) / (stiffness + 1e-300)
+            if not loss.is_quadratic:
+                used = np.maximum(length * direction / (1 - means), -length * direction / means)
+                length /= (used.max(axis=(1, 2), keepdims=True) / _TO_THE_EDGE).clip(min=1)
+            means += length * direction
+            pulls -= length * shift
+        self._crowded *= 1.5
+        self._solved.clear()
+        return None
+
+    def _start(self, task: Task) -> Floats:
+        """Residuals shrink about as a power of λ, which the last two fits reveal."""
+        targets, lambdas = task.problem.rows.targets, task.lambdas.tolist()
+        solved = self._solved or {lambdas[0]: _balanced_means(task)}
+        last, *before = sorted(solved)
+        residuals, power = targets - solved[last], 0.8
+        if before:
+            ratio = np.abs(targets - solved[before[0]]).sum() / np.abs(residuals).sum()
+            power = np.clip(np.log(ratio) / np.log(before[0] / last), 0, 1)
+        shares = np.minimum(task.lambdas / last, 1) ** power
+        guesses = targets - np.multiply.outer(shares, residuals)
+        means = np.array([solved.get(*pair) for pair in zip(lambdas, guesses, strict=True)])
+        return means if task.problem.loss.is_quadratic else means.clip(_SURE, 1 - _SURE)
+
+
+def _balanced_means(task: Task) -> Floats:
+    """The first guess's predictions, with residuals that sum to zero as the intercept demands."""
+    problem = task.problem.rows
+    targets, means = problem.targets, problem.evaluate(task.starts()[:1]).predictions[:, :, 0]
+    if problem.loss.is_quadratic:
+        return means - (means - targets) @ problem.weights
+    # Shrinking all the residuals of a class's rows keeps its probabilities between 0 and 1.
+    members = targets if len(targets) > 1 else np.vstack([1 - targets, targets])
+    sums = ((targets - means) * problem.weights) @ members.T
+    shares = np.abs(np.linalg.svd(sums).Vh[-1])
+    return targets - (targets - means) * (shares / shares.max() @ members)
+
+
+class _Inverse:
+    """Of the Hessian, among changes that keep the sum of each output's means, and of each row's."""
+
+    def __init__(self, problem: RowProblem, bends: Floats, yields: Floats) -> None:
+        self._roots = roots = np.sqrt(problem.weights)
+        self._own = np.empty((len(bends), len(roots), len(roots)))
+        for k, active in enumerate(map(np.flatnonzero, yields)):
+            hessian = problem.design.columns(active).scaled(np.sqrt(yields[k, active])).row_gram()
+            inverse = np.linalg.inv(hessian + np.diag(1 / bends[k]))
+            along = inverse @ roots
+            self._own[k] = inverse - np.outer(along, along / (along @ roots))
+        if len(bends) > 1:
+            total = self._own.sum(axis=0)
+            self._shared = np.linalg.inv(total + np.outer(roots, roots) * total.diagonal().mean())
+
+    def times(self, mismatch: Floats) -> Floats:
+        changes = (mismatch * self._roots).swapaxes(0, 1) @ self._own
+        if len(changes) > 1:
+            changes -= changes.sum(axis=0) @ self._shared @ self._own
+        return changes.swapaxes(0, 1) / self._roots
+
+
+def _absorb(mismatch: Floats, bends: Floats, weights: Floats) -> Floats:
+    """Take out of the scores' mismatch what the intercepts can, and return those."""
+    if mismatch.shape[1] == 1:
+        intercepts = -((bends * mismatch) @ weights) / (bends @ weights)
+        mismatch += intercepts[:, :, np.newaxis]
+        return intercepts
+    # A shift common to a row's scores is no mismatch either.
+    mismatch -= (bends * mismatch).sum(axis=1, keepdims=True)
+    coupling = -(bends * weights) @ bends.swapaxes(1, 2)
+    coupling += np.eye(bends.shape[1]) * (bends @ weights)[:, np.newaxis] + 1e-3
+    shifts = -np.linalg.solve(coupling, ((bends * mismatch) @ weights)[:, :, np.newaxis])
+    mismatch += shifts - (bends * shifts).sum(axis=1, keepdims=True)
+    return shifts[:, :, 0]
+
+
+def _dot(left: Floats, right: Floats) -> Floats:
+    """For each fit, in a shape that multiplies its arrays."""
+    return np.vecdot(left, right).sum(axis=1)[:, np.newaxis, np.newaxis]
