@@ -3,17 +3,20 @@
 python -m benchmarks.engine                  # the shapes that have targets
 python -m benchmarks.engine tall wide
 python -m benchmarks.engine --random 30      # problems drawn at random
+python -m benchmarks.engine --real FOLDER    # real tables
 """
 
 import argparse
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
 from benchmarks.engine.contest import Contest
 from benchmarks.engine.race import Finish, commands, race
-from benchmarks.engine.shapes import TARGETS, random_shape
+from benchmarks.engine.real import real_contests
+from benchmarks.engine.shapes import TARGETS, Shape, random_shape
 
 _LONGEST = 120.0  # seconds for the first peer. Later ones stop once they cannot be the fastest
 
@@ -24,6 +27,7 @@ def main() -> None:
     )
     parser.add_argument("shapes", nargs="*", help=", ".join(shape.name for shape in TARGETS))
     parser.add_argument("--random", type=int, metavar="COUNT", default=0)
+    parser.add_argument("--real", type=Path, metavar="FOLDER")
     parser.add_argument("--seed", type=int, default=0, help="of the data, or the first problem")
     parser.add_argument("--adelie", metavar="PYTHON", help="an interpreter that has adelie")
     parser.add_argument("--peers", help="a comma list, in place of all that are installed")
@@ -38,16 +42,22 @@ def main() -> None:
         if not peers[name]:
             print(f"Skipping {name}, which is not installed (see docs/speed.md).")
     present = {name: command for name in wanted if (command := peers[name])}
-    shapes = [random_shape(options.seed + i) for i in range(options.random)] or [
-        shape for shape in TARGETS if shape.name in options.shapes or not options.shapes
-    ]
     ratios = []
-    for shape in shapes:
+    for shape, contest in _contests(options):
         print(f"\n{shape.name}: {shape}")
-        ratios.append(_compare(shape.draw(options.seed), ours, present, options.cores))
+        ratios.append(_compare(contest, ours, present, options.cores))
         verdict = "met" if ratios[-1] >= shape.target else "MISSED"
         print(f"  {ratios[-1]:.1f}× the fastest peer; target {shape.target:g}×, {verdict}")
     print(f"\nWorst {min(ratios):.1f}×, median {median(ratios):.1f}×.")
+
+
+def _contests(options: argparse.Namespace) -> Iterator[tuple[Shape, Contest]]:
+    if options.real:
+        return real_contests(options.real, options.seed)
+    shapes = [random_shape(options.seed + i) for i in range(options.random)] or [
+        shape for shape in TARGETS if shape.name in options.shapes or not options.shapes
+    ]
+    return ((shape, shape.draw(options.seed)) for shape in shapes)
 
 
 def _compare(contest: Contest, ours: list[str], peers: dict[str, list[str]], cores: int) -> float:

@@ -35,7 +35,7 @@ class Shape:
     target: float = 2
 
     def __str__(self) -> str:
-        columns = f"{self.structure} {self.correlation:g}"
+        columns = f"{self.structure} {self.correlation:g}" if self.structure else "real"
         traits = [
             f"{self.n:,} × {self.p:,}",
             columns if self.density == 1 else f"{self.density:.1%} filled",
