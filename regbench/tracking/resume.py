@@ -6,8 +6,10 @@ from functools import partial
 
 from regbench.data.predictor import Predictor
 from regbench.tracking import names
+from regbench.tracking.direct import read_directly
 from regbench.tracking.model import read_predictor
 from regbench.tracking.store import Store
+from regbench.tracking.writers import SqliteWriter
 
 
 @dataclass(frozen=True)
@@ -25,15 +27,23 @@ def earlier_runs(
     store: Store, code: str, fingerprints: Container[str], status: str = "FINISHED"
 ) -> Iterator[EarlierRun]:
     """The runs of this code that have one of these fingerprints, newest first."""
-    for run in store.search(f"tags.`{names.CODE}` = '{code}'", status):
+
+    def is_wanted(run_id: str, tags: Mapping[str, str]) -> bool:
+        return tags.get(names.FINGERPRINT, "") in fingerprints
+
+    if isinstance(store.writer, SqliteWriter):
+        runs = read_directly(store.writer, (names.CODE, code), is_wanted, status)
+    else:
+        found = store.search(f"tags.`{names.CODE}` = '{code}'", status)
+        runs = (run for run in found if is_wanted(run.info.run_id, run.data.tags))
+    for run in runs:
         tags = run.data.tags
-        if tags.get(names.FINGERPRINT, "") in fingerprints:
-            yield EarlierRun(
-                run_id=run.info.run_id,
-                fingerprint=tags[names.FINGERPRINT],
-                sweep=tags.get(names.SWEEP),
-                params=run.data.params,
-                metrics={key: value for key, value in run.data.metrics.items() if "/" not in key},
-                converged=tags.get(names.CONVERGED) == "true",
-                predictor=partial(read_predictor, store, run),
-            )
+        yield EarlierRun(
+            run_id=run.info.run_id,
+            fingerprint=tags[names.FINGERPRINT],
+            sweep=tags.get(names.SWEEP),
+            params=run.data.params,
+            metrics={key: value for key, value in run.data.metrics.items() if "/" not in key},
+            converged=tags.get(names.CONVERGED) == "true",
+            predictor=partial(read_predictor, store, run),
+        )
