@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from regbench.job import Job
-from regbench.report.text import counted, listed
+from regbench.report.text import counted
 
 
 class Tally:
@@ -15,9 +15,12 @@ class Tally:
         self.failed: dict[str, list[str]] = defaultdict(list)
 
     def problems(self) -> Iterator[str]:
-        """Lines that give each reason for a skip, and name every job that failed."""
+        """Each reason for a skip, with what its jobs share, and every job that failed."""
         for reason, jobs in self.skipped.items():
-            yield f"Skipped {counted(len(jobs), 'job')} ({listed(sorted(jobs), most=3)}): {reason}"
+            words = [name.split() for name in jobs]
+            shared = [word for word in words[0] if all(word in other for other in words)]
+            which = f" ({' '.join(shared).removesuffix(' on')})" if shared != ["on"] else ""
+            yield f"Skipped {counted(len(jobs), 'job')}{which}: {reason}"
         for cause, jobs in self.failed.items():
             yield f"{counted(len(jobs), 'job')} failed: {cause}"
             yield from (f"  {name}" for name in sorted(jobs))

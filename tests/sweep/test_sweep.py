@@ -95,6 +95,8 @@ def test_pairs_that_cannot_work_are_skipped_with_the_reason(cli, store):
     assert [run["params"]["penalty"] for run in finished.runs] == ["ridge"]
     assert "Skipped 1 job (lasso on multicollinear)" in finished.err
     assert "active-set" in finished.err
+    several = cli(*words, "penalty=lasso,ridge", "seed=1,2,3")
+    assert "Skipped 3 jobs (lasso on multicollinear): " in several.err
 
 
 def test_separable_classes_without_a_penalty_are_skipped(cli):
