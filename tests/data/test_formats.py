@@ -153,6 +153,8 @@ def test_what_is_skipped_is_told(read, form):
         ("cp932", ["価格", "都市", "おおさか", "東京"]),
         ("cp1252", ["Größe", "€ µ °C", "£a", "£b"]),
         ("utf-8", ["y", "£", "£a", "£b"]),
+        ("utf-8", ["şehir", "t", "b", "İzmir"]),
+        ("utf-8", ["wartość", "miasto", "Kraków", "Łódź"]),
     ],
 )
 def test_code_pages(read, encoding, words):

@@ -48,7 +48,6 @@ _SVMLIGHT = re.compile(rb"^[^#\s]+([ \t]+qid:\d+)?[ \t]+\d+:[-+.\d]", re.MULTILI
 _SVMLIGHT_START = re.compile(rb"(\s*#.*\n)*\s*[-+.\d][-+.,\deE]*\s")
 
 _UNICODE = ["utf_8", "utf_32", "utf_16"]
-_WESTERN = ["cp1252", "latin_1"]
 _CODE_PAGES = ["cp1250", "cp1251", "cp1253", "cp1254", "cp932", "cp949", "cp950", "gb18030"]
 _ANY_TEXT = 100  # of mess: the library takes tables of numbers and signs for garbled prose
 _COPIES_OF_TEXT = 3  # held at once, while the encoding is worked out
@@ -112,7 +111,8 @@ class Source:
         require_memory(_COPIES_OF_TEXT * self.path.stat().st_size, self.path.name, TOO_LARGE)
         codec = encoding or self._encoding(wanted)
         try:
-            table = read_delimited(io.TextIOWrapper(stream, codec), wanted)
+            with io.TextIOWrapper(stream, codec) as text:
+                table = read_delimited(text, wanted)
         except UnicodeError:
             raise InputError(
                 f"{self.path.name} is not {codec} text. Set dataset.encoding, or save it as UTF-8."
@@ -132,7 +132,8 @@ class Source:
         # are candidates only when the wanted names need them.
         names = "".join(wanted)
         is_western = len(names.encode("cp1252", "ignore")) == len(names)
-        candidates = [*_UNICODE, *(_WESTERN if is_western else _CODE_PAGES)]
+        candidates = [*_UNICODE, *(["cp1252"] if is_western else _CODE_PAGES)]
         matches = from_bytes(content, cp_isolation=candidates, threshold=_ANY_TEXT)
-        fitting = [name for match in matches for name in match.could_be_from_charset]
-        return next((name for name in (*_UNICODE, "cp1252", *fitting) if name in fitting), "utf_8")
+        # The library ranks some short UTF-8 as Chinese, though bytes are never Unicode by chance.
+        best = min(matches, key=lambda match: match.encoding not in _UNICODE, default=None)
+        return best.encoding if best else "utf_8"
