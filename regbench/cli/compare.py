@@ -137,7 +137,7 @@ def conclude_sweep(
     Returns the id of a run of each dataset's best method.
     """
     from regbench.tracking.history import sweep_runs
-    from regbench.tracking.summary import Summary, figure_location, write_summary
+    from regbench.tracking.summary import Summary, figure_location, winning_runs, write_summary
 
     runs = [run for run in sweep_runs(store, sweep, finished) if run.run_id in finished]
     if not runs:
@@ -152,4 +152,4 @@ def conclude_sweep(
             print_finding(finding)
             say(f"Figure: {figure_location(summary)}")
         say(f"Report: regbench compare sweep={summary.data.tags[names.SWEEP]}{store.words}")
-    return [board.best.runs[0].run_id for board in boards if board.best]
+    return winning_runs(boards)

@@ -49,7 +49,8 @@ def main(args: list[str]) -> None:
     store = store_from(words)
     from regbench.data.new_rows import rows_from_file
     from regbench.report.console import warn
-    from regbench.tracking.model import find_fit, latest_fit, read_predictor
+    from regbench.tracking.model import find_fit, read_predictor
+    from regbench.tracking.summary import latest_fit
 
     run = find_fit(store, words["run"]) if "run" in words else latest_fit(store)
     predictor = read_predictor(store, run)

@@ -13,7 +13,6 @@ from regbench.tracking.direct import read_directly
 from regbench.tracking.store import Store
 from regbench.tracking.writers import SqliteWriter
 
-FITS = f"tags.`{names.KIND}` = 'fit'"
 _IDS_IN_A_FILTER = 200
 
 
@@ -21,7 +20,7 @@ def experiment_runs(store: Store) -> list[FinishedRun]:
     """Every fit, newest first."""
     if isinstance(store.writer, SqliteWriter):
         return _finished(store, read_directly(store.writer, (names.KIND, "fit")))
-    return _finished(store, store.search(FITS))
+    return _finished(store, store.search(names.FITS))
 
 
 def sweep_runs(store: Store, sweep: str, members: Collection[str] = ()) -> list[FinishedRun]:
@@ -34,7 +33,7 @@ def sweep_runs(store: Store, sweep: str, members: Collection[str] = ()) -> list[
             lambda run_id, tags: tags.get(names.SWEEP) == sweep or run_id in ids,
         )
         return _finished(store, found)
-    runs = list(store.search(f"{FITS} AND {in_sweep(sweep)}"))
+    runs = list(store.search(f"{names.FITS} AND {in_sweep(sweep)}"))
     resumed = sorted(ids - {run.info.run_id for run in runs})
     for start in range(0, len(resumed), _IDS_IN_A_FILTER):
         some = ", ".join(map(_quoted, resumed[start : start + _IDS_IN_A_FILTER]))

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 MODEL_FILE = "model.json"
 MODEL_NAME = "model"
-_FITS = f"tags.`{names.KIND}` = 'fit'"
 _DIGEST_LENGTH = 32  # MLflow allows 36
 
 
@@ -51,24 +50,13 @@ def dataset_input(result: Result, name: str) -> DatasetInput:
     return DatasetInput(dataset, [InputTag("mlflow.data.context", "training")])
 
 
-def latest_fit(store: Store) -> Run:
-    """The latest finished fit or, if that was a job of a sweep, the sweep's latest winner."""
-    latest = next(store.search(_FITS), None)
-    if latest is None:
-        raise InputError(f"The experiment {store.experiment_name!r} has no finished run yet.")
-    if sweep := latest.data.tags.get(names.SWEEP):
-        jobs = store.search(f"{_FITS} AND tags.`{names.SWEEP}` = '{sweep}'")
-        return next(filter(_has_model, jobs), latest)
-    return latest
-
-
 def find_fit(store: Store, run_id: str) -> Run:
     """The finished fit whose id starts so, in any experiment."""
     found: list[Run] = []
     if run_id.isascii() and run_id.isalnum():  # nothing else is an id, or safe in a filter
         experiments = [experiment.experiment_id for experiment in store.client.search_experiments()]
         query = f"attributes.status = 'FINISHED' AND attributes.run_id LIKE '{run_id.lower()}%'"
-        found = store.client.search_runs(experiments, f"{_FITS} AND {query}", max_results=2)
+        found = store.client.search_runs(experiments, f"{names.FITS} AND {query}", max_results=2)
     if len(found) > 1:
         raise InputError(f"Several runs have an id that starts {run_id!r}. Give more of it.")
     if not found:
@@ -79,14 +67,10 @@ def find_fit(store: Store, run_id: str) -> Run:
     return found[0]
 
 
-def _has_model(run: Run) -> bool:
-    return bool(run.outputs and run.outputs.model_outputs)
-
-
 def log_model(client: MlflowClient, run_id: str) -> None:
     """Log the run's model.json as an MLflow model, unless it has one. No pickle is written."""
     run = client.get_run(run_id)
-    if _has_model(run):
+    if run.outputs and run.outputs.model_outputs:
         return
     from mlflow.models import Model
     from mlflow.pyfunc import save_model

@@ -13,6 +13,8 @@ SOLVER = "regbench.solver"  # the one that ran
 NOTES = "regbench.notes"
 ERROR = "regbench.error"  # why a job failed
 
+FITS = f"tags.`{KIND}` = 'fit'"  # as a filter
+
 # "true" or "false"
 CONVERGED = "regbench.converged"
 TUNED = "regbench.tuned"

@@ -21,6 +21,7 @@ from regbench.report.verdict import headline
 from regbench.tracking import names
 from regbench.tracking.address import without_credentials
 from regbench.tracking.history import in_sweep
+from regbench.tracking.model import find_fit
 from regbench.tracking.record import RunRecord
 from regbench.tracking.store import Store
 
@@ -36,12 +37,18 @@ class Summary:
     finding: Finding | None = None
 
 
+def winning_runs(boards: Sequence[Leaderboard]) -> list[str]:
+    """The id of a run of each dataset's best method."""
+    return [board.best.runs[0].run_id for board in boards if board.best]
+
+
 def write_summary(store: Store, summary: Summary, boards: Sequence[Leaderboard]) -> Run:
     """A sweep that finds all its jobs done gets the summary that it had."""
     finding = summary.finding
     content = json.dumps(
         {
             "runs": sorted(summary.members),
+            "winners": winning_runs(boards),
             "finding": finding and {"title": finding.title, "sentences": finding.sentences},
         },
         indent=1,
@@ -107,6 +114,23 @@ def read_summary(store: Store, sweep: str) -> Summary:
         store.read_artifact(run, FIGURE_FILE),
     )
     return Summary(sweep, content["runs"], finding)
+
+
+def latest_fit(store: Store) -> Run:
+    """The latest finished fit or, if a sweep has ended since, its winner, however old that is."""
+    latest = _newest(store, f"tags.`{names.KIND}` != ''")
+    if latest and latest.data.tags[names.KIND] == "summary":
+        winners = json.loads(store.read_artifact(latest, SWEEP_FILE)).get("winners", [])
+        if len(winners) > 1:
+            choices = listed([f"run={run_id[:8]}" for run_id in winners], most=4)
+            raise InputError(
+                f"The last sweep has a winner for each of its {len(winners)} leaderboards. "
+                f"Give one; in their order, they are {choices}."
+            )
+        latest = find_fit(store, winners[0]) if winners else _newest(store, names.FITS)
+    if latest is None:
+        raise InputError(f"The experiment {store.experiment_name!r} has no finished run yet.")
+    return latest
 
 
 def _newest(store: Store, filter_string: str) -> Run | None:

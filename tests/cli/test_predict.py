@@ -165,6 +165,15 @@ def test_a_sweep_offers_its_winner_and_every_other_job(cli):
     flat = table(cli("predict", "train.csv", f"run={worst['run_id']}"))["prediction"]
     np.testing.assert_allclose(flat, 29.5)
 
+    # The winner is resumed, and the newest fit is a loser.
+    cli(*sweep, "penalty=none,lasso,ridge")
+    assert best["run_id"] in cli("predict", "train.csv").err
+
+    cli(*sweep, "dataset.target=x,y")
+    unsure = cli("predict", "train.csv")
+    assert (unsure.status, unsure.out) == (2, "")
+    assert f"run={best['run_id'][:8]}" in unsure.err
+
 
 def test_a_model_of_format_1_keeps_its_meaning():
     from regbench.data.new_rows import rows_from_frame
@@ -191,7 +200,8 @@ def test_a_model_of_format_1_keeps_its_meaning():
 
 def test_a_frame_that_pandas_has_changed(cli, store):
     from regbench.data.new_rows import rows_from_frame
-    from regbench.tracking.model import latest_fit, read_predictor
+    from regbench.tracking.model import read_predictor
+    from regbench.tracking.summary import latest_fit
 
     cellar = ["NA", "NA", "dry", "", "dry", "NA"] * 3
     frame = pd.DataFrame({"cellar": cellar, "new": [True, False] * 9, "y": np.arange(18) % 7})
