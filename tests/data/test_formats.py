@@ -184,6 +184,13 @@ def test_an_encoding_can_be_given(read):
     assert read(text, encoding="cp1250").schema.feature_names == ("town=Łódź",)
 
 
+def test_a_name_lost_to_a_wrong_guess_points_to_the_encoding(read):
+    text = lines("x,Größe", "1,1", "2,2", "3,4").encode("mac_roman")
+    with pytest.raises(InputError, match=r"read as cp1252.*dataset\.encoding"):
+        read(text, "Größe")
+    assert read(text, "Größe", encoding="mac_roman").y.tolist() == [1, 2, 4]
+
+
 def test_merged_cells_give_each_row_their_value(read):
     rows = [["group", "x", "y"], ["a", 1, 5], [None, 2, 3], ["b", 4, 9], ["b", 3, 1]]
     assert read(workbook({"data": rows}, merge="A2:A3")).X[:, 0].tolist() == [0, 0, 1, 1]
@@ -226,6 +233,7 @@ def test_svmlight_stays_sparse(read, pack):
         (lines(CLEAN.strip(), "5,Average,,,7"), "line 8: 'Average' looks like"),
         (lines("x,x,y", "1,2,3", "4,5,7"), "2 columns are named 'x'"),
         (lines("x,y,y", "1,2,3", "4,5,7"), "2 columns are named 'y'"),
+        (lines("5.1,3.5,a", "4.9,3,b", "7,3.2,a"), "first row of column names"),
         (lines("x,price", "1,2"), "no column 'y'.*x, price"),
         (CLEAN.encode("utf-16-le"), r"dataset\.encoding"),
         (gzip.compress(CLEAN.encode())[:-20], "Cannot read"),

@@ -118,6 +118,7 @@ class Source:
                 f"{self.path.name} is not {codec} text. Set dataset.encoding, or save it as UTF-8."
             ) from None
         if not (encoding or codec.startswith("utf")):
+            table.guessed_code_page = codec
             table.notes.append(f"Read as {codec}. If names look wrong, set dataset.encoding.")
         return table
 

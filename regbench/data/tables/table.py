@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from regbench.arrays import Floats, Indices
-from regbench.data.tables.words import level_key, name_key, quoted, tidy
+from regbench.data.tables.words import is_number, level_key, name_key, quoted, tidy
 from regbench.errors import InputError, nearest_hint
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -82,6 +82,7 @@ class Table:
     lines: Indices
     columns: list[Column] = field(default_factory=list)
     separator: str | None = None
+    guessed_code_page: str | None = None
     notes: list[str] = field(default_factory=list)  # what was read and decided
     untidy_names: dict[str, str] = field(default_factory=dict)  # as the header has them
 
@@ -109,6 +110,7 @@ class Names:
 
     def __init__(self, table: Table) -> None:
         self._names = [column.name for column in table.columns]
+        self._code_page = table.guessed_code_page
         self._by_key: dict[str, list[int]] = {}
         for position, name in enumerate(self._names):
             self._by_key.setdefault(name_key(name), []).append(position)
@@ -141,6 +143,10 @@ class Names:
         if found := self.matches(name):
             return found
         hint = nearest_hint(name, filter(None, self._names))
+        if self._code_page and not name.isascii():
+            hint += f"\nThe file was read as {self._code_page}. If it is not, set dataset.encoding."
+        elif 2 * sum(map(is_number, self._names)) > len(self._names):
+            hint += "\nIf those are data, give the file a first row of column names."
         raise InputError(f"There is no column {quoted(name)} ({role}). {hint}")
 
 
