@@ -78,16 +78,16 @@ def _options(words: Mapping[str, str]) -> ReadOptions:
 
 
 def _predictions_csv(predictor: Predictor, rows: NewRows) -> str:
-    header = ["line", *(column.name for column in rows.kept), "prediction"]
+    scores = ["prediction", *(f"probability_{label}" for label in predictor.classes or ())]
+    kept = [f"{c.name} (kept)" if c.name in ("line", *scores) else c.name for c in rows.kept]
     columns = [
         rows.lines.tolist(),
         *(column.texts() for column in rows.kept),
         predictor.predict(rows.X).tolist(),
     ]
     if predictor.classes:
-        header += [f"probability_{label}" for label in predictor.classes]
         columns += predictor.probabilities(rows.X).T.tolist()
-    return csv_text(header, zip(*columns, strict=True))
+    return csv_text(["line", *kept, *scores], zip(*columns, strict=True))
 
 
 def _write(out: Path, text: str) -> None:

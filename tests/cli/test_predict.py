@@ -175,6 +175,15 @@ def test_a_sweep_offers_its_winner_and_every_other_job(cli):
     assert f"run={best['run_id'][:8]}" in unsure.err
 
 
+def test_a_kept_column_never_passes_for_the_prediction(cli):
+    x = np.arange(10.0)
+    pd.DataFrame({"x": x, "prediction": -x, "y": 2 * x + 1}).to_csv("train.csv", index=False)
+    assert cli(*FIT, "dataset.target=y", "dataset.drop=prediction", "penalty=none").runs
+    scored = table(cli("predict", "train.csv", "keep=prediction"))
+    assert list(scored) == ["line", "prediction (kept)", "prediction"]
+    np.testing.assert_allclose(scored["prediction"], 2 * x + 1)
+
+
 def test_a_model_of_format_1_keeps_its_meaning():
     from regbench.data.new_rows import rows_from_frame
     from regbench.data.predictor import Predictor
