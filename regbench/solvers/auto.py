@@ -15,8 +15,8 @@ from regbench.solvers.svd import Svd
 from regbench.solvers.tridiagonal import Tridiagonal
 
 _SMALL = 400  # up to this many coefficients, factorising beats descending on sparse data
-_FEWEST_EPOCHS = 500
 _LARGE = 4000  # past this many, a dense factorisation is out of reach
+_FEWEST_EPOCHS = 500
 _GRAM_CONDITION = 1e9  # past this bound on the condition number, a Gram matrix loses too much
 
 

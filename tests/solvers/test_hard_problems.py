@@ -87,6 +87,20 @@ def test_far_more_coefficients_than_rows(layout, classes):
     assert worst_violation(model, X, y, weights) < 2e-6
 
 
+def test_near_twins_among_classes_at_a_small_lambda():
+    X, y = draw(300, 2, 4, correlation=0.95)
+    X = with_awkward_columns(X, np.random.default_rng(0)) ** 3
+    assert (
+        PenalizedClassifier("lasso", lam=np.geomspace(0.1, 1e-5, 60), cv=2).fit(X, y).gap_ <= 1e-6
+    )
+
+
+@pytest.mark.parametrize("a", [0.003, 0.5])
+def test_every_feature_enters_at_once(a):
+    X, y = draw(100, 450, 2, correlation=0.9999)
+    assert PenalizedClassifier(l1_ratio=a, cv=2).fit(X, y).gap_ <= 1e-6
+
+
 @pytest.mark.parametrize("shape", [(1100, 1300), (1300, 1100)])
 def test_large_sparse_ridge_is_the_closed_form(shape):
     X, y = draw(*shape, density=0.01)

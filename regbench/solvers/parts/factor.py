@@ -11,6 +11,7 @@ from regbench.compiled import dot, routine
 
 # A column with less than this share of its variance left over depends on the members.
 DEPENDENT = 1e-13
+SMALL = 30  # a factor of this size costs next to nothing to rebuild or to solve with
 
 
 @routine

@@ -10,12 +10,12 @@ import numpy as np
 from regbench.arrays import Floats, Indices
 from regbench.compiled import add_multiple, dot, kernel, routine, whole_number
 from regbench.solvers.parts import factor
+from regbench.solvers.parts.members import settle
 
 # The factor is rebuilt once the ridge term has moved by this ratio from the one built into it,
-# and, unless it is small enough to rebuild for nothing, by this share of a pivot.
+# and, unless the factor is small, by this share of a pivot.
 MAX_DRIFT = 1.4
 FELT = 0.08
-FEW = 30
 ROUNDING = 1e-14  # of a gradient, against the size of its terms
 
 
@@ -94,7 +94,7 @@ def minimise(
                 break
             is_calm = grown == size
             accuracy = min(0.5 * slack / worst, 0.1) if is_calm else 1e-3
-            size = _descend(
+            size = settle(
                 upper, members, grown, coef, signs, residual, factors, l1, built_for - l2, accuracy
             )
             calm_rounds = calm_rounds + 1 if is_calm and size == grown else 0
@@ -122,7 +122,7 @@ def _has_drifted(
 ) -> bool:
     if max(l2, built_for) <= MAX_DRIFT * min(l2, built_for):
         return False
-    is_felt = len(members) < FEW
+    is_felt = len(members) < factor.SMALL
     for i, j in enumerate(members):
         is_felt |= abs(l2 - built_for) * factors[j] > FELT * upper[i, i] ** 2
     return is_felt
@@ -231,83 +231,3 @@ def _violators(
                 found[i], found[other] = found[other], found[i]
                 excess[i], excess[other] = excess[other], excess[i]
     return found[: min(count, allowed)]
-
-
-@routine
-def _descend(
-    upper: Floats,
-    members: Indices,
-    size: int,
-    coef: Floats,
-    signs: Floats,
-    residual: Floats,
-    factors: Floats,
-    l1: float,
-    surplus: float,
-    accuracy: float,
-) -> int:
-    """Move to the members' optimum, dropping those that reach zero. Returns how many are left."""
-    while size:
-        step, rest = _newton_step(upper, members, size, residual, factors, surplus, accuracy)
-        share, blocker = 1.0, -1
-        for i in range(size):
-            j = members[i]
-            if l1 * factors[j] > 0 and signs[j] * (coef[j] + share * step[i]) < 0:
-                share, blocker = -coef[j] / step[i], i
-        for i in range(size):
-            coef[members[i]] += share * step[i]
-            residual[i] = (1 - share) * residual[i] + share * rest[i]
-        if blocker < 0:
-            break
-        coef[members[blocker]] = 0.0
-        for i in range(size - 1, -1, -1):
-            j = members[i]
-            if l1 * factors[j] > 0 and signs[j] * coef[j] <= 0 and signs[j] * step[i] < 0:
-                coef[j] = signs[j] = 0.0
-                factor.remove(upper, members, size, i)
-                factor.shift_left(residual[i:size])
-                size -= 1
-    return size
-
-
-@routine
-def _newton_step(
-    upper: Floats,
-    members: Indices,
-    size: int,
-    residual: Floats,
-    factors: Floats,
-    surplus: float,
-    accuracy: float,
-) -> tuple[Floats, Floats]:
-    """Solve (RᵀR − surplus × diag(factors)) step = residual. Returns the step, and what it leaves.
-
-    With no surplus in the factor's ridge that is one solve. Otherwise the factor preconditions
-    conjugate gradients, which need no product with the Hessian: RᵀR × direction is carried along.
-    """
-    direction = residual[:size].copy()
-    factor.solve_in_place(upper, size, direction)
-    if surplus == 0:
-        return direction, np.zeros(size)
-    step, rest, image = np.zeros(size), residual[:size].copy(), residual[:size].copy()
-    product, solved = np.empty(size), np.empty(size)
-    progress, goal = dot(rest, direction), accuracy**2 * dot(rest, rest)
-    for _ in range(30):
-        if progress <= 0:
-            break
-        for i in range(size):
-            product[i] = image[i] - surplus * factors[members[i]] * direction[i]
-        length = progress / dot(direction, product)
-        for i in range(size):
-            step[i] += length * direction[i]
-            rest[i] -= length * product[i]
-            solved[i] = rest[i]
-        if dot(rest, rest) <= goal:
-            break
-        factor.solve_in_place(upper, size, solved)
-        ratio = dot(rest, solved) / progress
-        progress *= ratio
-        for i in range(size):
-            direction[i] = solved[i] + ratio * direction[i]
-            image[i] = rest[i] + ratio * image[i]
-    return step, rest

@@ -30,14 +30,18 @@ def follow_path(task: Task, solve_block: Callable[[Task], Path], width: int, few
     at_start = problem.evaluate(last[-1:]) if task.start else problem.at_null
     entries = penalty.entry_lambdas(at_start.gradients)
     lambdas = _with_stepping_stones(task, entries[0])
+    # Where a ridge term may come to keep more coefficients than rows, a solver may change method.
+    size = problem.n_features * problem.loss.outputs
+    may_crowd = penalty.l1 * penalty.l2 > 0 and size > max(2 * few, problem.n_samples)
     blocks: list[Path] = []
-    first = 0
+    first, working = 0, everything if len(everything) <= few else everything[:0]
     while first < len(lambdas):
         wanted, behind = lambdas[first : first + width], lambdas[max(first - 2, 0) : first]
-        expected = _extrapolated_entries(entries, behind, wanted[-1])
-        working = _enlarged(last[-1:].trimmed().support, expected, _NEAR * wanted[-1])
-        if len(working) == len(everything) or len(everything) <= few:
-            working, wanted = everything, lambdas[first:]
+        if len(working) < len(everything):
+            expected = _extrapolated_entries(entries, behind, wanted[-1])
+            working = _enlarged(last[-1:].trimmed().support, expected, _NEAR * wanted[-1])
+        if len(working) == len(everything) and not may_crowd:
+            wanted = lambdas[first:]
         first += len(wanted)
         block = task.at(wanted, _extrapolated(last, behind, wanted[:LANES]))
         solved = []

@@ -25,8 +25,13 @@ class SharedHessian:
         self._hessian: Floats = np.empty((0, 0))
         self._age = 0  # in steps
         self._credit = -1.0  # each step uses up the share of the error that it leaves
-        self._letdowns = 0  # of Hessians in single precision, which take half the time
+        self._letdowns = 0  # new Hessians that hardly helped
         self._sweeps_suffice = True
+
+    @property
+    def _may_be_rough(self) -> bool:
+        """Single precision and coordinate descent are quick, but blind to nearly flat valleys."""
+        return self._letdowns < _MAX_LETDOWNS
 
     def step(self, standing: Standing) -> Floats:
         moving = standing.moving
@@ -46,7 +51,7 @@ class SharedHessian:
 
     def _rebuild(self, is_chosen: np.ndarray, means: Floats) -> None:
         problem, by_output = self._task.problem.rows, is_chosen.reshape(len(means), -1)
-        self._hessian = loss_hessian(problem, means, by_output, self._letdowns < _MAX_LETDOWNS)
+        self._hessian = loss_hessian(problem, means, by_output, self._may_be_rough)
         self._chosen, self._age = is_chosen.nonzero()[0], 0
         passes = 1 + len(self._chosen) ** 2 / (64 * len(self._factors))  # that it has cost
         self._credit = 0.25 * passes**0.5
@@ -54,6 +59,7 @@ class SharedHessian:
     def _minimum(self, start: Floats, slopes: Floats, rates: Floats) -> Floats:
         """Coordinate descent is the quicker, until the path reaches correlated columns."""
         hessian, factors = self._hessian, self._factors[self._chosen]
+        self._sweeps_suffice &= self._may_be_rough
         if self._sweeps_suffice and sweep(hessian, slopes, start, rates, factors):
             return start
         self._sweeps_suffice = False
