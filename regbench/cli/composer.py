@@ -3,11 +3,11 @@
 Composing costs some 70 ms, and setting values on a copy a hundredth of that.
 """
 
+import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from copy import deepcopy
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, cast
 
 import yaml
@@ -38,8 +38,12 @@ class Base:
     own: DictConfig  # without Hydra's node, which is most of it
     keys: frozenset[str]  # dotted; a job has no use for any other
 
+    @cached_property
+    def _pickled(self) -> bytes:
+        return pickle.dumps(self.own)
+
     def with_values(self, overrides: Sequence[Override]) -> dict[str, Any]:
-        config = deepcopy(self.own)
+        config = pickle.loads(self._pickled)  # a copy, several times sooner than by deepcopy
         with _explained():
             ConfigLoaderImpl._apply_overrides_to_config(list(overrides), config)
             return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
