@@ -11,7 +11,8 @@ from scipy import stats
 
 import regbench
 from regbench.tracking import names
-from regbench.tracking.history import FITS, experiment_runs, sweep_runs
+from regbench.tracking.history import experiment_runs, sweep_runs
+from regbench.tracking.names import FITS
 from regbench.tracking.record import RunRecord
 from regbench.tracking.summary import SUMMARIES, read_summary
 
