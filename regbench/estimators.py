@@ -23,7 +23,7 @@ from regbench.evaluation.final import FinalFit, fit_final
 from regbench.evaluation.fitter import Fitter
 from regbench.evaluation.folds import Folds, Listed, Split
 from regbench.evaluation.methods import Method, make_method, needs_of
-from regbench.evaluation.notes import convergence_notes
+from regbench.evaluation.notes import convergence_notes, short_grid_notes
 from regbench.evaluation.schemes import make_rounds
 from regbench.evaluation.tuning import Round, Tuning, tune
 from regbench.evaluation.workers import working
@@ -90,14 +90,14 @@ class _Penalized(BaseEstimator):
             if method.is_tuned:
                 folds = Round.of(sample, self._folds(sample, groups), workers)
                 whole = folds.sample.training_set(sample.rows)
-                tuning = tune([folds], method, method.curves(whole.problem), workers)
+                tuning = tune([folds], method, whole.problem, workers)
                 curve, position = tuning.chosen(self.rule)
             else:
                 whole = sample.pooled_by(np.zeros(len(sample.y), np.intp)).training_set(sample.rows)
                 (curve,) = method.curves(whole.problem)
             self._keep(whole, tuning, fit_final(whole.problem, method, curve, position))
         self.gap_ = method.fitter.worst_gap
-        for note in convergence_notes(method):
+        for note in (*convergence_notes(method), *short_grid_notes(method, tuning)):
             warnings.warn(note, ConvergenceWarning, stacklevel=2)
         return self
 
@@ -116,6 +116,8 @@ class _Penalized(BaseEstimator):
             weights = check_array(weights, ensure_2d=False, input_name="sample_weight")
             if weights.shape != y.shape:
                 raise InputError(f"sample_weight has shape {weights.shape}, but y has {y.shape}.")
+        if self.standardize not in (True, False):
+            raise InputError(f"standardize must be True or False, not {self.standardize!r}.")
         y, classes = self._encode(y)
         sample = make_sample(X, y, weights, classes, self._names(), self.standardize)
         if len(sample.gappy):
@@ -127,7 +129,9 @@ class _Penalized(BaseEstimator):
         return [f"x{j}" for j in range(self.n_features_in_)] if names is None else list(names)
 
     def _method(self, sample: Sample) -> Method:
-        given = self.penalty_factors
+        given: Any = self.penalty_factors
+        if hasattr(given, "to_dict") and all(isinstance(key, str) for key in given.index):
+            given = given.to_dict()  # a Series by name
         if given is None or isinstance(given, Mapping):
             factors = factors_by_name(given, self._names()) if given else np.ones(sample.X.shape[1])
         else:

@@ -53,11 +53,9 @@ def run_job(
         rounds = [Round.of(sample, folds, workers) for folds in all_folds]
         pooled = rounds[0].sample
         whole = pooled.training_set(sample.rows)
-        curves = method.curves(whole.problem)
-        tuning, curve, position = None, curves[0], 0
-        if method.is_tuned:
-            tuning = tune(rounds, method, curves, workers)
-            curves, (curve, position) = tuning.curves, tuning.chosen(job.cv.rule)
+        tuning = tune(rounds, method, whole.problem, workers) if method.is_tuned else None
+        curves = tuning.curves if tuning else method.curves(whole.problem)
+        curve, position = tuning.chosen(job.cv.rule) if tuning else (curves[0], 0)
         predictions = [predict_folds(one, method, curves, job.cv.rule, workers) for one in rounds]
         final = fit_final(whole.problem, method, curve, position)
         seconds = perf_counter() - started - final.seconds_watching

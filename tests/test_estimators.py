@@ -54,6 +54,10 @@ def test_factors_by_column_name():
     frame = pd.DataFrame(X, columns=["age", "dose", "height"])
     model = PenalizedRegressor("lasso", lam=100, penalty_factors={"dose": 0}).fit(frame, y)
     assert_allclose(model.coef_, [0, np.polyfit(X[:, 1], y, 1)[0], 0])
+    shuffled = pd.Series({"DOSE": 0, "height": 1, "age": 1})
+    assert_allclose(
+        model.coef_.copy(), model.set_params(penalty_factors=shuffled).fit(frame, y).coef_
+    )
     with pytest.raises(ValueError, match="Did you mean 'dose'"):
         PenalizedRegressor(penalty_factors={"doze": 0}).fit(frame, y)
 
@@ -72,6 +76,7 @@ def test_factors_by_column_name():
         ({"cv": 1}, "2 or more"),
         ({"cv": 0}, "2 or more"),
         ({"cv": 100}, "more folds"),
+        ({"standardize": "false"}, "True or False"),
         ({"tol": 0}, "between 0 and 1"),
         ({"penalty_factors": [1, 2]}, "one finite number"),
         ({"solver": "gd", "lr": -1}, "above 0"),

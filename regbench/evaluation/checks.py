@@ -1,5 +1,6 @@
 """From arrays to a `Sample`, or to the reason that they cannot be fitted."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -29,7 +30,9 @@ def make_sample(
         raise InputError("There are no features to fit. Keep a column besides the target.")
     if not (np.abs(y) < _LARGEST).all():
         raise InputError("The target holds NaN, infinity or a huge value. Drop those rows.")
-    if not np.isfinite(weights).all() or (weights < 0).any():
+    if 0 < np.ptp(y) < 1 / _LARGEST:
+        raise InputError(f"The target varies by less than {1 / _LARGEST:g}. Use smaller units.")
+    if not ((weights >= 0) & (weights < _LARGEST)).all():
         raise InputError("Weights must be finite and not negative. Mend or drop those rows.")
     if not weights.any():
         raise InputError("The weights are all zero, so no row counts. Give some rows weight.")
@@ -38,12 +41,18 @@ def make_sample(
 
 
 def factors_by_name(factors: Mapping[str, float], names: Sequence[str]) -> Floats:
+    """In any letter case. The name of a text column stands for all its levels."""
     values = np.ones(len(names))
-    positions = {name: position for position, name in enumerate(names)} if factors else {}
-    for name, factor in factors.items():
-        if name not in positions:
-            raise InputError(f"No feature {name!r} to give a factor. {nearest_hint(name, names)}")
-        values[positions[name]] = factor
+    places: dict[str, list[int]] = defaultdict(list)
+    for position, name in enumerate(names if factors else ()):
+        for spelling in {name.casefold(), name.partition("=")[0].casefold()}:
+            places[spelling].append(position)
+    # A column's own factor comes first, so that one of its levels can have another.
+    for name, factor in sorted(factors.items(), key=lambda item: len(str(item[0]))):
+        if not (found := places[str(name).casefold()]):
+            hint = nearest_hint(str(name), names)
+            raise InputError(f"No feature {name!r} to give a factor. {hint}")
+        values[[position for position in found if names[position] == name] or found] = factor
     return values
 
 

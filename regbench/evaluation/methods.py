@@ -75,13 +75,13 @@ class Method:
             return ridge_grid(whole, penalty)
         at_top = whole.at_null
         if len(free := np.flatnonzero(penalty.factors == 0)):
-            at_top = whole.evaluate(self._smooth_fit(whole.on(free), 0.0).within(free))
+            fit = self.exact_fit(whole.on(free), Penalty.ridge(len(free)), 0.0)
+            at_top = whole.evaluate(fit.within(free))
         return lasso_grid(whole, penalty, at_top.gradients[0])
 
-    def _smooth_fit(self, problem: Problem, ridge: float) -> Path:
+    def exact_fit(self, problem: Problem, penalty: Penalty, lam: float) -> Path:
         """A helping fit, exact whatever solver is under test, and certified like any other."""
-        fitter = replace(self.fitter, solver=Auto())
-        return fitter.fit(problem, Penalty.ridge(problem.n_features), np.array([ridge])).path
+        return replace(self.fitter, solver=Auto()).fit(problem, penalty, np.array([lam])).path
 
 
 class AdaptiveLasso(Method):
@@ -92,9 +92,13 @@ class AdaptiveLasso(Method):
     """
 
     def penalty_for(self, problem: Problem, penalty: Penalty) -> Penalty:
-        ridge = problem.loss.max_curvature * np.square(problem.spreads).sum() / problem.n_samples
-        pilot = self._smooth_fit(problem, ridge).dense(problem.n_features)[0]
-        sizes = np.linalg.norm(pilot, axis=0)
+        varies = problem.spreads > 0
+        ridge = problem.loss.max_curvature * varies.sum() / problem.n_samples
+        # These factors standardise the columns. Solvers are quicker where all are exactly 1.
+        variances = np.where(varies, np.square(problem.spreads), 1)
+        variances[np.isclose(variances, 1, rtol=1e-9)] = 1
+        pilot = self.exact_fit(problem, Penalty(0.0, 1.0, variances), ridge)
+        sizes = np.linalg.norm(pilot.dense(problem.n_features)[0], axis=0)
         return replace(penalty, factors=penalty.factors / sizes.clip(1e-12 * sizes.max() or 1.0))
 
 

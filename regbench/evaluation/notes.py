@@ -17,6 +17,17 @@ def convergence_notes(method: Method) -> Iterator[str]:
         )
 
 
+def short_grid_notes(method: Method, tuning: Tuning | None) -> Iterator[str]:
+    if tuning is None or not method.has_own_grid or not tuning.is_on_low_edge():
+        return
+    losses = tuning.losses[tuning.choice().curve]
+    if 1e-6 * losses[0] < losses[-1] < 0.999 * losses[-2]:
+        yield (
+            "The error is still falling at the smallest λ, on a grid extended by three decades. "
+            "Give a list of smaller values, or leave l1_ratio at auto and keep standardize on."
+        )
+
+
 def choice_notes(method: Method, tuning: Tuning | None, final: FinalFit) -> Iterator[str]:
     if tuning is None or len(final.curve.lambdas) == 1:
         return
@@ -25,7 +36,7 @@ def choice_notes(method: Method, tuning: Tuning | None, final: FinalFit) -> Iter
     if method.has_own_grid and (at_min == 0 or (is_empty and at_min == final.position)):
         yield "No feature helps: cross-validation prefers the heaviest penalty of all."
     elif method.has_own_grid and tuning.is_on_low_edge():
-        yield (
+        yield next(short_grid_notes(method, tuning), None) or (
             "The best λ is the smallest, even on a grid extended by three decades: "
             "this data needs next to no penalty."
         )

@@ -1,7 +1,6 @@
 """The second stage of the relaxed lasso: unpenalised fits to the features that it selects."""
 
 from bisect import bisect_left
-from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +20,7 @@ def unpenalised_refits(problem: Problem, lasso: Path, fitter: Fitter) -> Path:
     # Features that do not separate the classes together cannot do so in smaller sets.
     ever = np.logical_or.accumulate(selected[starts], axis=0)
     n_safe = bisect_left(ever, True, key=lambda marks: separates(problem, lasso.support[marks]))
-    fitter = replace(fitter, solver=Auto() if problem.loss.is_quadratic else ActiveSet())
+    exact = Fitter(Auto() if problem.loss.is_quadratic else ActiveSet(), fitter.tol)
     for count, (first, end) in enumerate(zip(starts, [*starts[1:], len(lasso)], strict=False)):
         features, places = lasso.support[selected[first]], np.flatnonzero(selected[first])
         if count >= n_safe and separates(problem, features):
@@ -32,5 +31,9 @@ def unpenalised_refits(problem: Problem, lasso: Path, fitter: Fitter) -> Path:
             task = Task(
                 problem.on(features), Penalty.ridge(len(features)), np.zeros(1), fitter.tol, start
             )
-            refits[first:end] = fitter.solve(task).path.within(features).on(lasso.support)
+            fit = exact.solve(task)
+            if fit.gap > fitter.tol and not problem.loss.is_quadratic:
+                break  # all but separable, as when only rows of tiny weight stand in the way
+            fitter.gaps.append(fit.gap)
+            refits[first:end] = fit.path.within(features).on(lasso.support)
     return refits

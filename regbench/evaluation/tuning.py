@@ -10,9 +10,12 @@ from regbench.evaluation.folds import Folds
 from regbench.evaluation.methods import Curve, Method
 from regbench.evaluation.workers import Workers
 from regbench.objective.grid import next_decade
+from regbench.objective.problem import Problem
 from regbench.objective.sample import Sample
 
-MAX_EXTENSION = 3  # decades
+MAX_EXTENSION = 3  # decades, because the smallest λ is the best
+MAX_DEEPENING = 10  # decades, because it keeps out a feature that matters
+_BEYOND_CHANCE = 2  # standard errors past the largest that useless features would show
 
 
 @dataclass(frozen=True)
@@ -77,11 +80,12 @@ class Tuning:
         choice = self.choice()
         return choice.at_min == len(self.losses[choice.curve]) - 1
 
-    def extended(self, curve: int, more: "Tuning") -> "Tuning":
+    def extended(self, which: Sequence[int], more: "Tuning") -> "Tuning":
         curves, losses, errors = list(self.curves), list(self.losses), list(self.errors)
-        curves[curve] = curves[curve].at(np.append(curves[curve].lambdas, more.curves[0].lambdas))
-        losses[curve] = np.append(losses[curve], more.losses[0])
-        errors[curve] = np.append(errors[curve], more.errors[0])
+        for new, old in enumerate(which):
+            curves[old] = curves[old].at(np.append(curves[old].lambdas, more.curves[new].lambdas))
+            losses[old] = np.append(losses[old], more.losses[new])
+            errors[old] = np.append(errors[old], more.errors[new])
         return Tuning(curves, losses, errors)
 
 
@@ -123,17 +127,42 @@ def cross_validate(
     return Tuning.of(curves, [scores[i : i + size] for i in range(0, len(scores), size)])
 
 
-def tune(
-    rounds: Sequence[Round], method: Method, curves: Sequence[Curve], workers: Workers
-) -> Tuning:
-    """Cross-validate, and follow an automatic grid further down while its end is best."""
-    tuning = cross_validate(rounds, method, curves, workers)
-    decades = [0] * len(curves)
-    while method.has_own_grid and tuning.is_on_low_edge():
-        best = tuning.choice().curve
-        if decades[best] == MAX_EXTENSION:
+def tune(rounds: Sequence[Round], method: Method, whole: Problem, workers: Workers) -> Tuning:
+    """Cross-validate, and follow an automatic grid further down while it seems to end too soon."""
+    tuning = cross_validate(rounds, method, method.curves(whole), workers)
+    decades, n_deepened = [0] * len(tuning.curves), 0
+    while method.has_own_grid:
+        curves, best = tuning.curves, tuning.choice().curve
+        if n_deepened < MAX_DEEPENING and _shuts_out_signal(
+            rounds[0].sample, whole, method, tuning
+        ):
+            n_deepened, size = n_deepened + 1, len(curves[best].lambdas)
+            short = [i for i, curve in enumerate(curves) if len(curve.lambdas) == size]
+        elif decades[best] < MAX_EXTENSION and tuning.is_on_low_edge():
+            decades[best] += 1
+            short = [best]
+        else:
             break
-        decades[best] += 1
-        further = tuning.curves[best].at(next_decade(tuning.curves[best].lambdas))
-        tuning = tuning.extended(best, cross_validate(rounds, method, [further], workers))
+        further = [curves[i].at(next_decade(curves[i].lambdas)) for i in short]
+        tuning = tuning.extended(short, cross_validate(rounds, method, further, workers))
     return tuning
+
+
+def _shuts_out_signal(sample: Sample, whole: Problem, method: Method, tuning: Tuning) -> bool:
+    """Whether the smallest λ keeps out a feature that the residuals plainly call for.
+
+    One feature that is far stronger than the rest, or far less penalised, sets λmax by itself. The
+    curve can then be flat at the grid's end, with all the others still to come.
+    """
+    best = tuning.choice().curve
+    curve, loss, shares = tuning.curves[best], tuning.losses[best].min(), sample.weights
+    noise = np.sqrt(loss if whole.loss.is_quadratic else min(loss, 0.25))
+    noise *= np.linalg.norm(shares / shares.sum())
+    bars = (np.sqrt(2 * np.log(whole.n_features)) + _BEYOND_CHANCE) * noise * whole.spreads
+    penalty, end = method.penalty_for(whole, curve.penalty), curve.lambdas[-1:]
+    is_barred = (end * penalty.l1 * penalty.factors > bars) & (bars > 0)
+    if not is_barred.any():
+        return False
+    fit = method.exact_fit(whole, penalty, end[0]).trimmed()
+    is_barred[fit.support] = False
+    return bool((np.abs(whole.evaluate(fit).gradients[0]) > bars)[:, is_barred].any())

@@ -35,7 +35,11 @@ def ridge_grid(problem: Problem, penalty: Penalty) -> Floats:
     size = min(problem.n_samples, problem.n_features)
     if size <= MAX_DESCRIBED:
         values = eigenvalues(problem)
-        high, low = values[-1], max(values[0], 1e-12 * values[-1])
+        # Smaller eigenvalues come from columns that differ by little more than rounding.
+        high, low = (
+            values[-1],
+            max(values[0], 1e-12 * values[-1], 1e-8 * problem.spreads.min() ** 2),
+        )
     else:  # their sum bounds the largest, and their mean stands in for the smallest
         high = np.square(problem.spreads).sum()
         low = high / size

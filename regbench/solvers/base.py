@@ -15,7 +15,7 @@ from regbench.objective.path import Path
 from regbench.objective.penalty import Penalty
 from regbench.objective.problem import Problem
 
-EXACT = 1e-11  # the tolerance for a model that users keep
+EXACT = 1e-13  # the tolerance for a model that users keep
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,12 @@
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache
 from importlib import import_module
 
 import numpy as np
+from numba.core import event
 from scipy import sparse
 
 from regbench.arrays import Floats, Matrix
@@ -33,13 +35,25 @@ def kernels_are_cached() -> bool:
 @cache
 def compile_kernels() -> None:
     """Solve a tiny problem with each solver that has a kernel. A warm cache is only loaded."""
-    if kernels_are_cached():
+    with ExitStack() as stack, event.install_listener("numba:compile", _Sharing(stack)):
         _exercise_direct_solvers()
-    else:  # numba compiles on one thread, so a second process takes a share, and caches it
-        share = f"from {__name__} import exercise_descent; exercise_descent()"
-        with subprocess.Popen([sys.executable, "-P", "-c", share], stderr=subprocess.DEVNULL):
-            _exercise_direct_solvers()
     exercise_descent()
+
+
+class _Sharing(event.Listener):
+    """numba compiles on one thread. Once it starts, a second process caches a share."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack, self._has_started = stack, False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self._has_started:
+            self._has_started = True
+            command = [sys.executable, "-P", "-c", f"import {__name__} as w; w.exercise_descent()"]
+            self._stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+
+    def on_end(self, _: event.Event) -> None:
+        pass
 
 
 def exercise_descent() -> None:

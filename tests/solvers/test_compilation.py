@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from regbench.solvers import compile_kernels, kernels_are_cached
+from regbench.solvers import compile_kernels
 
 EVERY_KIND_OF_PROBLEM = """
 import itertools, warnings
@@ -26,12 +26,12 @@ with event.install_recorder("numba:compile") as recorder:
         factors = np.arange(p).clip(max=2) if not classes else None
         kind(l1_ratio=a, lam=[0.2, 0.1], cv=2, penalty_factors=factors).fit(layout(X), y)
 assert not recorder.buffer
+assert all(loaded)
 assert loaded == [len(kernel.signatures) for kernel in compiled._kernels]
 """
 
 
 def test_a_new_process_compiles_nothing():
     compile_kernels()
-    assert kernels_are_cached()
     root = Path(__file__).parents[2]
     subprocess.run([sys.executable, "-c", EVERY_KIND_OF_PROBLEM], cwd=root, check=True)

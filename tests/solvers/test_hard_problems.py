@@ -1,5 +1,7 @@
 """`auto` never misses its certificate, and the certificate is checked here by explicit formulas."""
 
+import warnings
+
 import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
@@ -101,6 +103,14 @@ def test_every_feature_enters_at_once(a):
     assert PenalizedClassifier(l1_ratio=a, cv=2).fit(X, y).gap_ <= 1e-6
 
 
+@pytest.mark.parametrize("penalty", ["adaptive-lasso", "relaxed-lasso"])
+@pytest.mark.parametrize("seed", range(4))
+def test_weights_over_eight_decades(penalty, seed):
+    X, y = draw(40, 120, 2, seed, correlation=0, density=0.3)
+    weights = 10 ** np.random.default_rng(seed).uniform(-4, 4, 40)
+    assert PenalizedClassifier(penalty, cv=2).fit(X, y, weights).gap_ <= 1e-6
+
+
 @pytest.mark.parametrize("shape", [(1100, 1300), (1300, 1100)])
 def test_large_sparse_ridge_is_the_closed_form(shape):
     X, y = draw(*shape, density=0.01)
@@ -140,6 +150,7 @@ def test_ill_conditioned_least_squares_keeps_its_digits(standardize):
 @pytest.mark.parametrize("penalty", ["none", "ridge", "lasso", "elastic-net"])
 def test_columns_in_wildly_different_units(penalty):
     X, y = draw(60, 6)
+    warnings.filterwarnings("ignore", "The error is still falling")  # no grid spans such units
     X *= 10.0 ** np.array([-8, 8, 0, 4, -4, 2])
     model = PenalizedRegressor(penalty, l1_ratio=0.5, standardize=False).fit(X, y)
     assert model.gap_ <= 1e-6

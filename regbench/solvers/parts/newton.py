@@ -17,7 +17,7 @@ from regbench.objective.path import Path
 from regbench.solvers.base import Task
 
 _BACKTRACK = 0.3
-_HOPELESS = 1e12  # a step that multiplies the objective by this is not worth shortening
+_WILD = 1e3  # a step that multiplies the objective by this is divided by it
 _ROUNDING_FLOOR = 1e-9  # below this, an error that has stopped falling is given up on
 _PATIENCE = 8
 _MAX_BEND = 0.5  # of the log of a path's speed, for each unit of log λ
@@ -99,9 +99,9 @@ def _judge(
         point, kept, past = points[fit], best[fit], record[:, fit]
         past[_STEPS_LEFT], progress[lane] = past[_STEPS_LEFT] - 1, -1
         if not objectives[lane] <= past[_OBJECTIVE] + rounding:
-            is_lost = not objectives[lane] < _HOPELESS * past[_OBJECTIVE]
+            share = _BACKTRACK if objectives[lane] < _WILD * past[_OBJECTIVE] else 1 / _WILD
             for j in range(len(point)):
-                point[j] = kept[j] if is_lost else kept[j] + _BACKTRACK * (point[j] - kept[j])
+                point[j] = kept[j] + (share * (point[j] - kept[j]) if abs(point[j]) < np.inf else 0)
             continue
         for j in range(len(point)):
             kept[j] = point[j]

@@ -63,7 +63,7 @@ class SharedHessian:
         if self._sweeps_suffice and sweep(hessian, slopes, start, rates, factors):
             return start
         self._sweeps_suffice = False
-        budget = self._task.tol * self._task.problem.null_loss / 100
+        budget = self._task.tol * self._task.problem.null_loss / 100 * self._may_be_rough
         l1_rates, l2_rates = rates.T.copy()
         linear = start @ hessian - slopes
         return minimise(hessian, linear, l1_rates, l2_rates, factors, start, 1.0, budget)
