@@ -108,13 +108,27 @@ def if_above(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     return then(left, left, then, then), emit
 
 
+def _any(builder: Any, flags: Any) -> Any:
+    bits = builder.bitcast(flags, ir.IntType(LANES))
+    return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+
 @intrinsic
 def any_above(_: Any, left: Any, right: Any) -> Any:
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered(">", *values), ir.IntType(LANES))
-        return builder.icmp_unsigned("!=", bits, bits.type(0))
+        return _any(builder, builder.fcmp_ordered(">", *values))
 
     return types.boolean(_lanes, _lanes), emit
+
+
+@intrinsic
+def any_nonzero(_: Any, value: Any) -> Any:
+    """NaN counts."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        return _any(builder, builder.fcmp_unordered("!=", *values, _VECTOR(None)))
+
+    return types.boolean(_lanes), emit
 
 
 @intrinsic

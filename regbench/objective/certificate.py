@@ -33,7 +33,7 @@ from regbench.objective.problem import Problem
 
 # A gradient is a sum of terms that cancel, and is known only to this share of their size.
 GRADIENT_ROUNDING = 2e-14
-_BATCH_COEFS = 2**12
+_BATCH_COEFS = 2**11
 
 
 class Certificate(NamedTuple):

@@ -12,6 +12,7 @@ from regbench.compiled import kernel, routine, whole_number
 from regbench.lanes import (
     IN_REGISTERS,
     absolute,
+    any_nonzero,
     blank,
     each,
     exp_of_negative,
@@ -49,23 +50,23 @@ def dense_pass(
 ) -> Floats:
     """Returns the predicted means. Each tile of X is used twice while it is in the cache."""
     (outputs, n_rows), n_features = response.targets.shape, out.gradients.shape[2]
-    size = len(support)
     slopes, bases = packed(coefs.reshape(len(coefs), -1)), packed(intercepts)
+    used, edges = _drop_zeros(slopes, support, outputs)
     means, residuals = blank(outputs * n_rows), blank(outputs * _TILE)
     sums, gradients = blank(2 + outputs), blank(outputs * n_features)
-    tile = registers()
+    tile, last = registers(), n_rows - 1
     for first in range(0, n_rows, _TILE):
         count = min(_TILE, n_rows - first)
         for k in range(outputs):
             for r in range(_TILE):
                 store(tile, r, load(bases, k))
-            for position in range(size):
-                slope, used = load(slopes, k * size + position), np.uint64(support[position])
+            for place in range(edges[k], edges[k + 1]):
+                slope, feature = load(slopes, place), used[place]
                 for r in range(_TILE):
-                    value = each(X[np.uint64(min(first + r, n_rows - 1)), used])
+                    value = each(X[np.uint64(min(first + r, last)), feature])
                     store(tile, r, load(tile, r) + value * slope)
             for r in range(_TILE):
-                store(means, k * n_rows + min(first + r, n_rows - 1), load(tile, r))
+                store(means, k * n_rows + min(first + r, last), load(tile, r))
         _score_rows(response, first, count, means, residuals, sums)
         for k in range(outputs):
             for r in range(_TILE):
@@ -73,7 +74,7 @@ def dense_pass(
             for j in range(n_features):
                 total = load(gradients, k * n_features + j)
                 for r in range(_TILE):
-                    total += each(X[np.uint64(min(first + r, n_rows - 1)), j]) * load(tile, r)
+                    total += each(X[np.uint64(min(first + r, last)), j]) * load(tile, r)
                 store(gradients, k * n_features + j, total)
     unpack(sums[:2], out.sums)
     unpack(sums[2:], out.intercept_gradients)
@@ -99,7 +100,9 @@ def sparse_pass(
         for i in range(n_rows):
             store(scores, i, load(bases, k))
         for position, j in enumerate(support):
-            add_column(X, j, load(slopes, k * len(support) + position), scores)
+            slope = load(slopes, k * len(support) + position)
+            if any_nonzero(slope):
+                add_column(X, j, slope, scores)
     _score_rows(response, whole_number(0), n_rows, means, residuals, sums)
     unpack(sums[:2], out.sums)
     unpack(sums[2:], out.intercept_gradients)
@@ -108,6 +111,20 @@ def sparse_pass(
         own = residuals[k * n_rows : (k + 1) * n_rows]
         correlate_lanes(X, own, response.weights, gradients, k * n_features)
     return means
+
+
+@routine
+def _drop_zeros(slopes: Floats, support: Indices, outputs: int) -> tuple[np.ndarray, Indices]:
+    """Move the slopes that any fit uses to the front. Returns their features and edges."""
+    used, edges, count = np.empty(len(slopes), np.uint64), np.zeros(outputs + 1, np.intp), 0
+    for k in range(outputs):
+        for position, feature in enumerate(support):
+            slope = load(slopes, k * len(support) + position)
+            store(slopes, count, slope)
+            used[count] = feature
+            count += any_nonzero(slope)
+        edges[k + 1] = count
+    return used, edges
 
 
 @routine

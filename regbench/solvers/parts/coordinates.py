@@ -10,6 +10,7 @@ from regbench.lanes import (
     Lanes,
     absolute,
     any_above,
+    any_nonzero,
     blank,
     blank_single,
     each,
@@ -88,7 +89,7 @@ def _sweep(model: Model, k: int, moves: Floats) -> Lanes:
         new = shrunk(pull, threshold) * load(model.yields, place)
         move = new - old
         store(moves, place, move)
-        if any_above(absolute(move), each(0.0)):
+        if any_nonzero(move):
             store(point, place, new)
             moved += move * move * load(model.stiffness, place)
             slope += move * (centre * total)
@@ -111,7 +112,7 @@ def _score(model: Model, k: int, moves: Floats, gains: Floats) -> None:
     for i in range(model.columns.n_rows):
         store(own, i, narrow(load(moves, base)))
     for c in range(len(model.features)):
-        if any_above(absolute(load(moves, base + 1 + c)), each(0.0)):
+        if any_nonzero(load(moves, base + 1 + c)):
             add_column(model.columns, c, narrow(load(moves, base + 1 + c)), own)
 
 

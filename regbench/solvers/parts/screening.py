@@ -110,8 +110,9 @@ def _enlarged(features: Indices, scores: Floats, bar: float) -> Indices:
     if len(candidates) > room:
         candidates = candidates[np.argpartition(-scores[candidates], room)[:room]]
     chosen[candidates] = True
-    # Leaving out a few saves less than checking them costs.
-    return np.flatnonzero(chosen | (chosen.mean() > 0.75))
+    if np.count_nonzero(chosen) > 0.75 * len(chosen):  # leaving out a few saves less than it costs
+        chosen[:] = True
+    return np.flatnonzero(chosen)
 
 
 def _reach(behind: Floats, ahead: Floats | float) -> Floats | float:
