@@ -70,7 +70,9 @@ class Moments:
 
     def gram(self, multipliers: Floats) -> Floats:
         """The covariance of the features, each times its multiplier."""
-        return _scaled(self.covariance, multipliers)
+        gram = np.empty((len(multipliers), len(multipliers)))
+        _scale(self.covariance, multipliers, gram)
+        return gram
 
     def mean_squared_error(self, path: Path) -> Floats:
         """On these rows, for fits in the data's units."""
@@ -95,9 +97,8 @@ def _accumulate(total: Floats, shares: Floats, a: Floats, b: Floats, c: Floats) 
 
 
 @kernel
-def _scaled(square: Floats, multipliers: Floats) -> Floats:
-    scaled = np.empty((len(multipliers), len(multipliers)))
+def _scale(square: Floats, multipliers: Floats, out: Floats) -> None:
     for i in range(len(multipliers)):
+        source, target, own = square[i], out[i], multipliers[i]
         for j in range(len(multipliers)):
-            scaled[i, j] = square[i, j] * (multipliers[i] * multipliers[j])
-    return scaled
+            target[j] = source[j] * (own * multipliers[j])

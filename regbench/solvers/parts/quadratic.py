@@ -77,7 +77,7 @@ def minimise(
             magnitude = scale + _weighted_norm(coef, spreads)
             slack = max(ROUNDING * magnitude, budget / magnitude)
             # Under a ridge term, the gap is no more than the square of what is left.
-            slack = max(slack, min(budget / scale, np.sqrt(budget * l2 * softest / n_coefs)))
+            slack = max(slack, min(4 * budget / scale, np.sqrt(budget * l2 * softest / n_coefs)))
             # With no forecast, an old gradient would admit too many: first move the members.
             may_admit = turn > 0 or reach > 0 or fit < len(starts)
             pulls = gradient if turn else outlook
