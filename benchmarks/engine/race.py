@@ -18,6 +18,7 @@ from regbench.objective import path as paths
 from regbench.objective.certificate import certify
 
 _ROOT = Path(__file__).parents[2]
+_LONGEST_UNTIMED = 90  # seconds to warm up, and to hand over the path
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -55,21 +56,31 @@ def race(
     with subprocess.Popen(
         arguments, stdout=subprocess.PIPE, text=True, env=environment, cwd=_ROOT
     ) as process:
-        assert process.stdout
-        process.stdout.readline()
+        if not _line_within(process, _LONGEST_UNTIMED) and process.wait() != CANNOT:
+            raise subprocess.CalledProcessError(process.returncode, arguments)
         # Repeats stop after PATIENCE seconds, so by then one run must have taken over `limit`.
-        timer = Timer(limit + PATIENCE, process.kill)
-        timer.start()
-        timing = process.stdout.readline().split()
-        timer.cancel()
+        timing = _line_within(process, limit + PATIENCE).split()
+        _line_within(process, _LONGEST_UNTIMED)
     if process.returncode == CANNOT:
         return None
-    if not timing and process.returncode < 0:
-        return Finish(limit, was_stopped=True)
-    if process.returncode:
+    if process.returncode > 0:
         raise subprocess.CalledProcessError(process.returncode, arguments)
+    if not timing:
+        return Finish(limit, was_stopped=True)
     seconds, memory = map(float, timing)
+    if process.returncode:
+        return Finish(seconds, memory)
     return Finish(seconds, memory, _worst_gap(contest, np.fromfile(folder / "path.bin")))
+
+
+def _line_within(process: subprocess.Popen[str], seconds: float) -> str:
+    """Its next line, or nothing if it ends first. A process that takes longer is killed."""
+    assert process.stdout
+    timer = Timer(seconds, process.kill)
+    timer.start()
+    line = process.stdout.readline()
+    timer.cancel()
+    return line
 
 
 def _worst_gap(contest: Contest, values: np.ndarray) -> float:
