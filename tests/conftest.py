@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -29,6 +30,15 @@ class Finished:
         """What `output=json` printed."""
         assert self.status == 0, self.err
         return [json.loads(line) for line in self.out.splitlines()]
+
+
+def pytest_sessionstart(session):
+    """Compile once for all. Kernels straight from the compiler can differ in their last bits."""
+    if not hasattr(session.config, "workerinput"):
+        script = "from regbench.solvers import compile_kernels; compile_kernels()"
+        subprocess.run([sys.executable, "-c", script], cwd=CHECKOUT, check=True)
+    # A shell's background job ignores Ctrl-C, and so would the commands that the tests start.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -16,12 +16,12 @@ def columns(p=10):
     return np.random.default_rng(0).normal(size=(200, p))
 
 
-@pytest.mark.parametrize("penalty", L1_PENALTIES)
-@pytest.mark.parametrize("p", [10, 400])
+# With more features than rows, the adaptive lasso's ridge pilot cannot see past such a feature.
+@pytest.mark.parametrize(
+    ("penalty", "p"), [(one, 10) for one in L1_PENALTIES] + [(one, 400) for one in L1_PENALTIES[:3]]
+)
 @pytest.mark.parametrize("size", [300, 5000])
 def test_one_dominant_feature_does_not_hide_the_others(size, p, penalty):
-    if (penalty, p) == ("adaptive-lasso", 400):
-        pytest.skip("with more features than rows, the ridge pilot cannot see past that feature")
     X = columns(p)
     result = run(dataset(X, size * X[:, 0] + X[:, 1] + X[:, 2] + NOISE), penalty)
     assert result.metrics["cv_mse"] < 1.6 * NOISE.var()
