@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 
 from regbench.arrays import Floats
+from regbench.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,7 +27,7 @@ def kernel(function: Function) -> Function:
     """
     _kernels.append(numba.njit(function, nogil=True, **_OPTIONS))
     with suppress(RuntimeError):  # no folder can be written, so each process compiles
-        _kernels[-1].enable_caching()
+        _kernels[-1]._cache = KernelCache(function)
     return cast(Function, _kernels[-1])
 
 
@@ -38,16 +38,8 @@ def routine(function: Function) -> Function:
 
 
 def all_cached() -> bool:
-    """Whether every kernel imported so far has a cache that is newer than its source."""
-    return all(_is_cached(compiled) for compiled in _kernels)
-
-
-def _is_cached(compiled: Any) -> bool:
-    source = Path(compiled.py_func.__code__.co_filename)
-    indexes = Path(compiled.stats.cache_path or source).glob(
-        f"{source.stem}.{compiled.__name__}-*.nbi"
-    )
-    return any(index.stat().st_mtime >= source.stat().st_mtime for index in indexes)
+    """Whether every kernel imported so far is in the cache, compiled from today's source."""
+    return all(isinstance(one._cache, KernelCache) and one._cache.is_filled for one in _kernels)
 
 
 @routine

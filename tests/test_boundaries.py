@@ -11,7 +11,7 @@ PACKAGE = Path(__file__).parents[1] / "regbench"
 
 # Data flows down this list. A part may import from its own row and from those above.
 LAYERS = [
-    {"arrays", "errors", "compiled", "lanes"},
+    {"arrays", "errors", "compiled", "kernel_cache", "lanes"},
     {"objective"},
     {"job", "data", "result"},
     {"solvers"},

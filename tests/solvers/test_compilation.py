@@ -1,10 +1,16 @@
 """The wait for the compiler comes once: no later problem calls for another kernel."""
 
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from regbench.solvers import compile_kernels
+
+ROOT = Path(__file__).parents[2]
 
 EVERY_KIND_OF_PROBLEM = """
 import itertools, warnings
@@ -33,5 +39,64 @@ assert loaded == [len(kernel.signatures) for kernel in compiled._kernels]
 
 def test_a_new_process_compiles_nothing():
     compile_kernels()
-    root = Path(__file__).parents[2]
-    subprocess.run([sys.executable, "-c", EVERY_KIND_OF_PROBLEM], cwd=root, check=True)
+    subprocess.run([sys.executable, "-c", EVERY_KIND_OF_PROBLEM], cwd=ROOT, check=True)
+
+
+CALLER = """
+from regbench.compiled import all_cached, kernel
+from regbench.solvers.callee import answer
+
+@kernel
+def call():
+    return answer()
+
+was_cached = all_cached()
+print(call(), was_cached, len(call.stats.cache_hits))
+"""
+CALLEE = """
+from regbench.compiled import routine
+
+@routine
+def answer():
+    return {}
+"""
+
+
+@pytest.fixture
+def release(tmp_path):
+    """Install a tiny engine whose one kernel calls a routine in another file, and run it."""
+    package = tmp_path / "regbench"
+    (package / "solvers").mkdir(parents=True)
+    for name in "__init__.py", "arrays.py", "compiled.py", "kernel_cache.py":
+        shutil.copy(ROOT / "regbench" / name, package)
+    (package / "solvers" / "caller.py").write_text(CALLER)
+
+    def run(answer):
+        (package / "solvers" / "callee.py").write_text(CALLEE.format(answer))
+        command = [sys.executable, "-B", "-m", "regbench.solvers.caller"]
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()
+
+    return run
+
+
+def test_a_change_in_any_file_of_the_engine_compiles_its_callers_again(release):
+    assert release(1) == ["1", "False", "0"]
+    assert release(1) == ["1", "True", "1"]
+    assert release(2) == ["2", "False", "0"]
+
+
+def test_a_damaged_cache_is_replaced(release, tmp_path):
+    def cut_short(content):
+        return content[: len(content) // 2]
+
+    def overwritten(content):
+        return cut_short(content).ljust(len(content) - 40, b"\xcc") + content[-40:]
+
+    release(1)
+    for suffix, damage in ("nbi", cut_short), ("nbc", cut_short), ("nbc", overwritten):
+        (file,) = tmp_path.rglob(f"*.{suffix}")
+        file.write_bytes(damage(file.read_bytes()))
+        answer, _, n_loaded = release(1)
+        assert (answer, n_loaded) == ("1", "0")
+    assert release(1) == ["1", "True", "1"]
