@@ -64,6 +64,9 @@ class Fitter:
         """The gap bounds the objective, not the coefficients. Exact solvers settle those too."""
         task = Task(problem, penalty, np.array([lam]), min(self.tol, EXACT), start.trimmed())
         fit = self.certified(task, start, self.solver)
+        if not problem.loss.is_quadratic:
+            # Near separation the curvature falls with the objective, and so must the gradient.
+            task = replace(task, tol=task.tol * fit.certificate.objectives[0] / problem.null_loss)
         if self.solver.is_exact and fit.certificate.residuals[0] > task.tol:
             finished = self._best_attempt(task)
             return finished if finished.gap <= max(fit.gap, task.tol) else fit

@@ -136,6 +136,8 @@ def _score_rows(
     zero, one = each(0.0), each(1.0)
     losses, bends = load(sums, 0), load(sums, 1)
     for i in range(first, first + count):
+        # For classes, 1 − p of the true one. A subtraction would lose its digits near separation.
+        wrong = zero
         if response.is_quadratic:
             error = load(scores, i) - each(targets[0, i])
             loss = bend = each(0.5) * error * error
@@ -145,7 +147,9 @@ def _score_rows(
             small = exp_of_negative(zero - absolute(score))
             loss = larger(against, zero) + log1p(small)
             bend = if_above(against, zero, one / small, small)
-            store(scores, i, if_above(score, zero, one, small) / (one + small))
+            share = one / (one + small)
+            wrong = if_above(against, zero, one, small) * share
+            store(scores, i, if_above(score, zero, one, small) * share)
         else:
             top, own, total = load(scores, i), zero, zero
             for k in range(outputs):
@@ -158,12 +162,17 @@ def _score_rows(
             for k in range(outputs):
                 store(scores, k * n_rows + i, load(scores, k * n_rows + i) * share)
                 right += each(targets[k, i]) * load(scores, k * n_rows + i)
-            loss, bend = log1p(total - one) + (top - own), one / right - one
+                wrong += each(1 - targets[k, i]) * load(scores, k * n_rows + i)
+            loss, bend = log1p(total - one) + (top - own), wrong / right
         weight = each(response.weights[i])
         losses += weight * loss
         bends += weight * bend
         for k in range(outputs):
-            residual = weight * (load(scores, k * n_rows + i) - each(targets[k, i]))
+            mean, target = load(scores, k * n_rows + i), each(targets[k, i])
+            if response.is_quadratic:
+                residual = weight * (mean - target)
+            else:
+                residual = weight * if_above(target, zero, zero - wrong, mean)
             store(residuals, k * count + i - first, residual)
             store(sums, 2 + k, load(sums, 2 + k) + residual)
     store(sums, 0, losses)

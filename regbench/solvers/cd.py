@@ -65,7 +65,7 @@ def _with_few_rows(task: Task) -> Task:
     weights = np.full(2 * rank + 2, 1 / (2 * rank + 2))
     design = Design(np.vstack([X, -X]), np.zeros(problem.n_features), weights)
     rows = RowProblem(problem.loss, design, np.append(y, -y)[np.newaxis], problem.spreads)
-    return replace(task, problem=rows)
+    return replace(task, problem=rows, tol=task.tol / 2)  # its gap is only nearly the table's
 
 
 class _Coordinates:

@@ -20,6 +20,7 @@ _BACKTRACK = 0.3
 _WILD = 1e3  # a step that multiplies the objective by this is divided by it
 _ROUNDING_FLOOR = 1e-9  # below this, an error that has stopped falling is given up on
 _PATIENCE = 8
+_MARGIN = 0.9  # of the tolerance: a fit is scored again among all features, with other rounding
 _MAX_BEND = 0.5  # of the log of a path's speed, for each unit of log λ
 _MAX_REACH = 8.0  # strides
 _OBJECTIVE, _LEAST_ERROR, _STEPS_LEFT, _STALLS = range(4)  # the rows of a record
@@ -64,7 +65,7 @@ def newton_iterates(task: Task, model: LocalModel, max_steps: int) -> Iterator[P
         at, found = task.ledger.score(lambdas[fits], trial)
         # A ridge fit's gap is the square of its error, so the residual is held to `tol` as well.
         errors = np.maximum(found.gaps, found.residuals)
-        progress = _judge(*state, fits, found.objectives, errors, task.tol, rounding)
+        progress = _judge(*state, fits, found.objectives, errors, _MARGIN * task.tol, rounding)
         yield answer
         if len(moving := (progress >= 0).nonzero()[0]):
             slopes, mean = _joined(at.intercept_gradients, at.gradients), fmean(progress[moving])

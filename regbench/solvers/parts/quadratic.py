@@ -42,10 +42,11 @@ def minimise(
     coef, signs = np.zeros(n_coefs), np.zeros(n_coefs)  # members, and they alone, have a sign
     gradient, outlook, earlier = np.zeros(n_coefs), np.zeros(n_coefs), np.zeros(n_coefs)
     residual, ridges = np.empty(n_coefs), np.zeros(n_coefs)  # `ridges` are those in the factor
-    spreads, softest = np.empty(n_coefs), 1e300
+    spreads, softest, lightest = np.empty(n_coefs), 1e300, 1e300
     for j in range(n_coefs):
         spreads[j] = np.sqrt(max(hessian[j, j], 0.0))
         softest = min(softest, factors[j] / hessian[j, j]) if spreads[j] else softest
+        lightest = min(lightest, factors[j] / spreads[j]) if spreads[j] else lightest
     first = size = whole_number(0)
     built_for = 0.0
 
@@ -75,7 +76,13 @@ def minimise(
         calm_rounds = 0
         for turn in range(50 + 10 * n_coefs):
             magnitude = scale + _weighted_norm(coef, spreads)
-            slack = max(ROUNDING * magnitude, budget / magnitude)
+            slack = budget / magnitude
+            # The dual point is the residual, rescaled until no gradient exceeds its penalty. The
+            # most lightly penalised column sets that scale, and the gap grows with it.
+            if lightest > 0:
+                l1_norm = _weighted_norm(coef, factors) + 1e-300
+                slack = min(slack, lightest * min(budget / l1_norm, l1 * np.sqrt(budget) / scale))
+            slack = max(slack, ROUNDING * magnitude)
             # Under a ridge term, the gap is no more than the square of what is left.
             slack = max(slack, min(4 * budget / scale, np.sqrt(budget * l2 * softest / n_coefs)))
             # With no forecast, an old gradient would admit too many: first move the members.
@@ -198,10 +205,10 @@ def _set_residual(
 
 
 @routine
-def _weighted_norm(coef: Floats, spreads: Floats) -> float:
+def _weighted_norm(coef: Floats, weights: Floats) -> float:
     total = 0.0
     for j in range(len(coef)):
-        total += abs(coef[j]) * spreads[j]
+        total += abs(coef[j]) * weights[j]
     return total
 
 

@@ -66,7 +66,8 @@ class SharedHessian:
         budget = self._task.tol * self._task.problem.null_loss / 100 * self._may_be_rough
         l1_rates, l2_rates = rates.T.copy()
         linear = start @ hessian - slopes
-        return minimise(hessian, linear, l1_rates, l2_rates, factors, start, 1.0, budget)
+        scale = min(100 * hessian[0, 0] ** 0.5, 1.0)  # near separation the residuals are small
+        return minimise(hessian, linear, l1_rates, l2_rates, factors, start, scale, budget)
 
 
 @kernel
