@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -19,15 +19,16 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from regbench.arrays import Floats
 from regbench.errors import InputError
 from regbench.evaluation.checks import factors_by_name, make_sample
+from regbench.evaluation.copies import find_copies
 from regbench.evaluation.final import FinalFit, fit_final
 from regbench.evaluation.fitter import Fitter
 from regbench.evaluation.folds import Folds, Listed, Split
-from regbench.evaluation.methods import Method, make_method, needs_of
-from regbench.evaluation.notes import convergence_notes, short_grid_notes
+from regbench.evaluation.methods import Method, make_method, mix_of, needs_of
+from regbench.evaluation.notes import convergence_notes, l1_ratio_notes, short_grid_notes
 from regbench.evaluation.schemes import make_rounds
 from regbench.evaluation.tuning import Round, Tuning, tune
 from regbench.evaluation.workers import working
-from regbench.job import PENALTY_ALIASES, FoldSpec, PenaltySpec, SolverSpec
+from regbench.job import PENALTY_ALIASES, PENALTY_SHARES, FoldSpec, PenaltySpec, SolverSpec
 from regbench.objective.losses import class_loss
 from regbench.objective.sample import Sample, TrainingSet
 from regbench.solvers import load_solver, require_support
@@ -41,7 +42,9 @@ class _Penalized(BaseEstimator):
         penalty: str = "elastic-net",
         *,
         lam: Tunable = "auto",
+        mix: Tunable = "auto",
         l1_ratio: Tunable = "auto",
+        relax: Tunable = "auto",
         penalty_factors: Mapping[str, float] | ArrayLike | None = None,
         standardize: bool = True,
         cv: Any = 5,
@@ -55,7 +58,9 @@ class _Penalized(BaseEstimator):
     ) -> None:
         self.penalty = penalty
         self.lam = lam
+        self.mix = mix
         self.l1_ratio = l1_ratio
+        self.relax = relax
         self.penalty_factors = penalty_factors
         self.standardize = standardize
         self.cv = cv
@@ -95,10 +100,16 @@ class _Penalized(BaseEstimator):
             else:
                 whole = sample.pooled_by(np.zeros(len(sample.y), np.intp)).training_set(sample.rows)
                 (curve,) = method.curves(whole.problem)
-            self._keep(whole, tuning, fit_final(whole.problem, method, curve, position))
+            final = fit_final(
+                whole.problem, method, curve, position, tuning.whole_fit if tuning else None
+            )
+            self._keep(whole, tuning, final)
         self.gap_ = method.fitter.worst_gap
-        for note in (*convergence_notes(method), *short_grid_notes(method, tuning)):
+        short = short_grid_notes(method, tuning, whole.problem, final)
+        for note in (*convergence_notes(method, sample), *short):
             warnings.warn(note, ConvergenceWarning, stacklevel=2)
+        for note in l1_ratio_notes(method, whole.problem, final):
+            warnings.warn(note, stacklevel=2)
         return self
 
     def _encode(self, y: np.ndarray) -> tuple[Floats, list[str]]:
@@ -139,7 +150,10 @@ class _Penalized(BaseEstimator):
         if factors.shape != sample.X.shape[1:] or not (np.isfinite(factors) & (factors >= 0)).all():
             raise InputError("penalty_factors needs one finite number, 0 or more, a feature.")
         name = PENALTY_ALIASES.get(self.penalty, self.penalty)
-        spec = PenaltySpec(name, _values("lam", self.lam), _values("l1_ratio", self.l1_ratio))
+        shares: dict[str, Any] = {
+            field: _values(key, getattr(self, key)) for key, field in PENALTY_SHARES.items()
+        }
+        spec = PenaltySpec(name, _values("lam", self.lam), **shares)
         FoldSpec(rule=self.rule)
         # As in a sweep, an option applies to the solvers that have it.
         takes = {field.name for field in fields(load_solver(self.solver))}  # type: ignore[arg-type]
@@ -160,6 +174,8 @@ class _Penalized(BaseEstimator):
             seed = self.random_state
             if not isinstance(seed, Integral):
                 seed = check_random_state(seed).randint(2**31)
+            if groups is None:
+                sample = replace(sample, copies=find_copies(sample))
             return make_rounds(spec, sample, labels, int(seed))[0]
         positions, counts = np.arange(len(sample.y)), sample.weights > 0
         splits = [
@@ -178,6 +194,7 @@ class _Penalized(BaseEstimator):
         self.intercept_ = self.intercept_path_[final.position].copy()
         self.lambdas_, self.lambda_ = final.curve.lambdas, final.lam
         self.l1_ratio_, self.relax_ = float(final.penalty.l1), final.curve.blend
+        self.mix_ = mix_of(final.penalty, whole.problem.scale)
         self.cv_loss_path_ = tuning.losses[tuning.choice().curve] if tuning else None
         self.solver_, self.history_ = final.solver.name, final.history
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 PENALTIES = ("elastic-net", "ridge", "lasso", "none", "relaxed-lasso", "adaptive-lasso")
 PENALTY_ALIASES = {"l1": "lasso", "l2": "ridge"}
 RULES = ("min", "1se")
+# The `penalty.*` keys that take a value or a list to tune over, with their fields in `PenaltySpec`.
+PENALTY_SHARES = {"l1_ratio": "l1_ratios", "mix": "mixes", "relax": "blends"}
 
 
 def require_choice(key: str, value: str, known: tuple[str, ...]) -> None:
@@ -27,6 +29,12 @@ def _require_rate(key: str, value: float) -> None:
         raise InputError(f"{key} must be a finite number, 0 or more, not {value}.")
 
 
+def _require_shares(key: str, values: tuple[float, ...] | None, at_zero: str) -> None:
+    for value in values or ():
+        if not 0 <= value <= 1:
+            raise InputError(f"{key} must lie from 0 ({at_zero}) to 1 (lasso), not {value}.")
+
+
 @dataclass(frozen=True)
 class PenaltySpec:
     """The penalty and its strength. `None` means automatic; several values are tuned over."""
@@ -37,16 +45,20 @@ class PenaltySpec:
     lambda1: float | None = None  # with lambda2, the textbook form of the elastic net
     lambda2: float | None = None
     factors: Mapping[str, float] = field(default_factory=dict)
+    mixes: tuple[float, ...] | None = None  # in place of `l1_ratios`, for a target of unit variance
+    blends: tuple[float, ...] | None = None  # the lasso's share in the relaxed lasso
 
     def __post_init__(self) -> None:
         require_choice("penalty", self.name, PENALTIES)
-        if () in (self.lambdas, self.l1_ratios):
+        if () in (self.lambdas, self.l1_ratios, self.mixes, self.blends):
             raise InputError("An empty list leaves nothing to tune over. Give a value, or auto.")
         for value in self.lambdas or ():
             _require_rate("lambda", value)
-        for value in self.l1_ratios or ():
-            if not 0 <= value <= 1:
-                raise InputError(f"l1_ratio must lie from 0 (ridge) to 1 (lasso), not {value}.")
+        _require_shares("l1_ratio", self.l1_ratios, "ridge")
+        _require_shares("mix", self.mixes, "ridge")
+        _require_shares("relax", self.blends, "unpenalized")
+        if self.l1_ratios and self.mixes:
+            raise InputError("mix and l1_ratio both set the elastic net's L1 share. Give one.")
         for feature, factor in self.factors.items():
             _require_rate(f"The penalty factor of {feature!r}", factor)
         if (self.lambda1, self.lambda2) != (None, None):
@@ -57,10 +69,10 @@ class PenaltySpec:
             raise InputError("penalty.lambda1 and penalty.lambda2 go together. Give both.")
         _require_rate("penalty.lambda1", self.lambda1)
         _require_rate("penalty.lambda2", self.lambda2)
-        if self.lambdas or self.l1_ratios:
+        if self.lambdas or self.l1_ratios or self.mixes:
             raise InputError(
                 "penalty.lambda1 and penalty.lambda2 stand in place of lambda and "
-                "penalty.l1_ratio. Give one pair or the other."
+                "penalty.l1_ratio or penalty.mix. Give one pair or the other."
             )
 
 

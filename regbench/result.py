@@ -6,6 +6,7 @@ the second), and one a class for softmax. They are in the data's own units.
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from regbench.arrays import Floats, Indices, Matrix
@@ -40,6 +41,7 @@ class PathSummary:
     scales: Floats  # the support's standard deviations, which put its coefficients on one scale
     coefs: Floats  # (lambdas, outputs, support)
     intercepts: Floats  # (lambdas, outputs)
+    rare: Indices  # positions in the support of the levels that rest on a few rows
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class FoldScore:
     loss: float  # MSE or log loss
     lam: float
     l1_ratio: float
+    baseline_loss: float = math.nan  # of the intercept alone. The first release did not store it
 
 
 @dataclass(frozen=True)
@@ -75,8 +78,8 @@ class Result:
     # Finite values only, under the names that are logged; one that does not apply is left out.
     metrics: dict[str, float]
     # More columns for coefficients.csv, each shaped like `model.coef`: standardized, fold_sd,
-    # selection_frequency and, where they apply, true, posterior_sd, credible_low, credible_high
-    # and stability.
+    # selection_frequency and, where they apply, true, posterior_sd, credible_low, credible_high,
+    # stability and rows.
     coefficient_details: dict[str, Floats]
     path: PathSummary
     folds: tuple[FoldScore, ...]
@@ -85,3 +88,4 @@ class Result:
     tuned: bool  # something was tuned, so the cv_* metrics are nested
     converged: bool
     notes: tuple[str, ...]  # sentences for the user: a λ on the grid's edge, a missed tolerance
+    cautions: tuple[str, ...] = ()  # what in the data would mislead, whatever the method

@@ -1,13 +1,18 @@
 """Job → Result. No logging and no printing, so that any worker can run it."""
 
+from dataclasses import replace
 from importlib import import_module
 from time import perf_counter
 
 import numpy as np
 
+from regbench.arrays import Indices
 from regbench.data.dataset import Dataset
+from regbench.data.times import time_column
 from regbench.errors import InputError
+from regbench.evaluation.baseline import predict_baseline
 from regbench.evaluation.checks import factors_by_name, make_sample
+from regbench.evaluation.copies import find_copies
 from regbench.evaluation.final import fit_final
 from regbench.evaluation.findings import Findings, summarise
 from regbench.evaluation.fitter import Fitter
@@ -41,9 +46,8 @@ def run_job(
     factors = factors_by_name(job.penalty.factors, dataset.schema.feature_names)
     fitter = Fitter(check_job(job, sample.loss.name), job.solver.tol)
     method = make_method(job.penalty, factors, fitter)
-    if job.cv.name == "time-series" and not dataset.fold_labels_ordered:
-        raise InputError(f"Column {job.cv.column!r} is text, with no order. Use dates or numbers.")
-    all_folds = make_rounds(job.cv, sample, dataset.fold_labels, job.seed)
+    labels = _times(job, dataset) if job.cv.name == "time-series" else dataset.fold_labels
+    all_folds = make_rounds(job.cv, sample, labels, job.seed)
     compile_kernels()  # loading is no part of the fit's time
     for module in fitter.solver.imports:
         import_module(module)
@@ -57,15 +61,29 @@ def run_job(
         curves = tuning.curves if tuning else method.curves(whole.problem)
         curve, position = tuning.chosen(job.cv.rule) if tuning else (curves[0], 0)
         predictions = [predict_folds(one, method, curves, job.cv.rule, workers) for one in rounds]
-        final = fit_final(whole.problem, method, curve, position)
+        final = fit_final(
+            whole.problem, method, curve, position, tuning.whole_fit if tuning else None
+        )
         seconds = perf_counter() - started - final.seconds_watching
 
         stability = None
         if job.stability:
             groups = dataset.fold_labels if job.cv.name == "group" else None
             stability = stability_selection(sample, factors, groups, job.seed, workers)
-        found = Findings(pooled, whole, method, tuning, predictions, final, stability, seconds)
-        return summarise(job, dataset.schema, found)
+        baselines = [predict_baseline(sample, folds) for folds in all_folds]
+        found = Findings(
+            pooled, whole, method, tuning, predictions, baselines, final, stability, seconds
+        )
+        return summarise(job, dataset, found)
+
+
+def _times(job: Job, dataset: Dataset) -> Indices | None:
+    """Each row's rank in time, or None for the order of the rows."""
+    if not dataset.fold_labels_ordered:
+        raise InputError(f"Column {job.cv.column!r} is text, with no order. Use dates or numbers.")
+    if dataset.fold_labels is None and (name := time_column(dataset.times)):
+        return np.unique(dataset.times[name].values, return_inverse=True)[1]
+    return dataset.fold_labels
 
 
 def _sample_of(job: Job, dataset: Dataset) -> Sample:
@@ -78,4 +96,7 @@ def _sample_of(job: Job, dataset: Dataset) -> Sample:
             f"The target {schema.target_name!r} is constant, so there is nothing to predict. "
             "Choose another target."
         )
-    return sample
+    copies = None if job.cv.name == "time-series" else find_copies(sample)
+    return replace(
+        sample, one_hot=schema.encoding.one_hot if schema.encoding else None, copies=copies
+    )

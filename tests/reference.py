@@ -4,6 +4,8 @@ import numpy as np
 from scipy import optimize, sparse, special
 
 from regbench.data.dataset import Dataset, Schema
+from regbench.data.file import File
+from regbench.data.loading import load_dataset
 from regbench.job import FoldSpec, Job, PenaltySpec, SolverSpec
 from regbench.runner import run_job
 
@@ -92,3 +94,10 @@ def run(data, penalty="lasso", lam=None, a=None, solver="auto", cv=None, threads
 def line(result):
     """The intercept, then the slopes."""
     return np.append(result.model.intercept, result.model.coef)
+
+
+def fit_file(path, target="y", penalty="elastic-net", cv="kfold", column=None, **options):
+    """A job on a table, as the command line runs it, but with no store."""
+    spec = File(path=str(path), target=target, **options)
+    job = Job(spec, PenaltySpec(penalty), cv=FoldSpec(cv, column=column))
+    return run_job(job, load_dataset(spec, 0, column))

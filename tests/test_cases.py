@@ -85,10 +85,11 @@ def test_a_perfect_fit_does_not_end_the_path(solver, as_sparse):
     assert_answer(result, [10, 2.999, -1.499, 0.249])
 
 
-def test_grid_extends_by_three_decades_and_says_so():
+def test_grid_extends_until_the_residuals_vanish_and_says_so():
     result = raw(case("noiseless", change=lambda table: pd.concat([table] * 3)))
-    assert_allclose(result.metrics["lambda"], 3e-6)
-    assert "three decades" in result.notes[0]
+    assert result.metrics["lambda"] <= 3e-6
+    assert result.metrics["cv_mse"] < 1e-11
+    assert "give 'y' all but exactly" in result.cautions[0].replace("gives", "give")
 
 
 @either_format

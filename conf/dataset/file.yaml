@@ -1,4 +1,4 @@
-# Your own table: CSV, TSV, Excel, Parquet or svmlight (dataset.path=… dataset.target=…)
+# Your own table: CSV, Excel, Parquet, svmlight and more (dataset.path=… dataset.target=…)
 name: file
 _target_: regbench.data.file.File
 path: null
@@ -6,9 +6,11 @@ target: null            # the column to predict
 drop: []                # columns to leave out
 weight: null            # a column of sample weights
 categorical: []         # columns whose values are labels, even if they look like numbers
+numeric: []             # columns that are numbers, even if they look like ids or codes
 task: auto              # regression or classification; text or two values mean classes
 
 # Needed only where the file is ambiguous. A message then says which.
+header: null            # false if the file has none: its columns are then 1, 2, …
 sheet: null
 encoding: null          # such as cp1250
 decimal: auto           # point or comma

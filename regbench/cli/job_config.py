@@ -14,7 +14,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from regbench.cli.overrides import literal
 from regbench.cli.words import key_hint
 from regbench.errors import InputError
-from regbench.job import FoldSpec, Job, PenaltySpec, SolverSpec, require_choice
+from regbench.job import PENALTY_SHARES, FoldSpec, Job, PenaltySpec, SolverSpec, require_choice
 from regbench.tracking.address import Tracking
 
 Spec = TypeVar("Spec")
@@ -106,7 +106,9 @@ def build_job(config: Node) -> PlannedJob:
     }
     job = Job(dataset, penalty, solver, cv, **scalars)
 
-    penalty_values = vars(penalty) | {"l1_ratio": _untuned(penalty.l1_ratios)}
+    # Only l1_ratio is logged as auto, so that runs with and without the other keys are one method.
+    shares = {key: _untuned(getattr(penalty, name), None) for key, name in PENALTY_SHARES.items()}
+    penalty_values = vars(penalty) | shares | {"l1_ratio": _untuned(penalty.l1_ratios)}
     checked = {
         "dataset": identity | asdict(dataset),
         "penalty": {key: penalty_values[key] for key in penalty_node},
@@ -157,8 +159,9 @@ def _group(config: Node, group: str, needs: str | None = None) -> Node:
 
 
 def _penalty(node: Node, lambdas: object) -> PenaltySpec:
-    values = {key: value for key, value in node.items() if key != "l1_ratio"}
-    values["l1_ratios"] = _tunable("penalty.l1_ratio", node.get("l1_ratio"))
+    values = {key: value for key, value in node.items() if key not in PENALTY_SHARES}
+    for key, name in PENALTY_SHARES.items():
+        values[name] = _tunable(f"penalty.{key}", node.get(key))
     values["lambdas"] = None if node["name"] == "none" else _tunable("lambda", lambdas)
     return build(PenaltySpec, "penalty.", values)
 
@@ -183,10 +186,10 @@ def _tunable(key: str, value: object) -> tuple[float, ...] | None:
         ) from None
 
 
-def _untuned(values: tuple[float, ...] | None) -> object:
+def _untuned(values: tuple[float, ...] | None, automatic: str | None = "auto") -> object:
     """The inverse of `_tunable`."""
     if values is None:
-        return "auto"
+        return automatic
     return values[0] if len(values) == 1 else values
 
 
@@ -194,7 +197,9 @@ def _typed(key: str, kind: Any, value: Any) -> Any:
     if is_dataclass(value):
         return value
     items = value if isinstance(value, list) else [value]
-    if kind is not bool and any(isinstance(item, bool) for item in items):  # or true would be 1
+    if kind not in (bool, bool | None) and any(
+        isinstance(item, bool) for item in items
+    ):  # or true would be 1
         raise InputError(f"{key} cannot be true or false.")
     try:
         return _validator(kind).validate_python(value)

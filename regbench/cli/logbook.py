@@ -11,11 +11,12 @@ from regbench.cli.interrupts import uninterrupted
 from regbench.cli.preparation import notice_after
 from regbench.cli.words import connect
 from regbench.errors import InputError
-from regbench.sweep.fingerprint import code_digest, fingerprint
+from regbench.sweep.fingerprint import code_digest, fingerprint, generator_digest
 
 if TYPE_CHECKING:
     from regbench.cli.job_config import PlannedJob
     from regbench.cli.plan import Plan
+    from regbench.data.dataset import Schema
     from regbench.result import Result
     from regbench.sweep.task import Failure
     from regbench.tracking.fits import Origin
@@ -54,13 +55,13 @@ class Logbook:
     ) -> str:
         from regbench.tracking.fits import fit_record
 
-        record = fit_record(self._origin(planned, result.schema.digest), result, seconds, figures)
+        record = fit_record(self._origin(planned, result.schema), result, seconds, figures)
         return self._write(record)
 
-    def log_failure(self, planned: PlannedJob, digest: str | None, failure: Failure) -> None:
+    def log_failure(self, planned: PlannedJob, schema: Schema | None, failure: Failure) -> None:
         from regbench.tracking.fits import failure_record
 
-        record = failure_record(self._origin(planned, digest), failure.cause, failure.traceback)
+        record = failure_record(self._origin(planned, schema), failure.cause, failure.traceback)
         self._write(record)
 
     def log_model(self, run_id: str) -> None:
@@ -107,16 +108,17 @@ class Logbook:
         ):
             return self.store.write_run(record)
 
-    def _origin(self, planned: PlannedJob, digest: str | None) -> Origin:
+    def _origin(self, planned: PlannedJob, schema: Schema | None) -> Origin:
         from regbench.tracking.fits import Origin
 
         return Origin(
             name=self.name(planned),
             params=planned.params,
             config_yaml=planned.config_yaml(),
-            fingerprint=fingerprint(planned.identity, planned.job, digest),
+            fingerprint=fingerprint(planned.identity, planned.job, schema),
             code=code_digest(),
             sweep=self.sweep,
+            generator=generator_digest(planned.job),
         )
 
 

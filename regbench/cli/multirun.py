@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Container
+from functools import partial
 from typing import NamedTuple
 
 from regbench.cli.executors import executor
@@ -12,12 +13,13 @@ from regbench.cli.logbook import Logbook
 from regbench.cli.output import print_earlier_json, print_result_json
 from regbench.cli.plan import Plan
 from regbench.data.dataset import Dataset, DatasetSpec
+from regbench.data.loading import is_fixed, load_dataset
 from regbench.errors import InputError, UnsupportedError
 from regbench.report.console import say, warn
 from regbench.report.progress import progress_display
 from regbench.report.text import counted
 from regbench.runner import Progress, check_job
-from regbench.sweep.fingerprint import fingerprint
+from regbench.sweep.fingerprint import current_draw, fingerprint, generator_digest
 from regbench.sweep.tally import Tally
 from regbench.sweep.task import Executor, Failure, Outcome, Skip, Success, Task
 
@@ -75,12 +77,12 @@ class _Sweep:
                 self.tally.skipped[str(error)].append(self.logbook.name(planned))
                 continue
             fixed = None
-            if job.dataset.is_fixed:
+            if is_fixed(job.dataset):
                 if (source := (job.dataset, job.cv.column)) not in read:
-                    read[source] = job.dataset.load(job.seed, job.cv.column)
+                    read[source] = load_dataset(job.dataset, job.seed, job.cv.column)
                 fixed = read[source]
             task = Task(job, planned.identity, fixed)
-            entries[fingerprint(task.config, job, task.digest)] = _Entry(planned, task)
+            entries[fingerprint(task.config, job, task.schema)] = _Entry(planned, task)
         return entries
 
     def run(self, waiting: dict[str, _Entry], execute: Executor, progress: Progress) -> None:
@@ -117,7 +119,16 @@ class _Sweep:
     def _resume(self, waiting: dict[str, _Entry]) -> None:
         """Take the jobs that have finished before out of `waiting`."""
         total = len(waiting)
+        draws: dict[str, str | None] = {}
         for run in self.logbook.finished_before(waiting):
+            planned, task = waiting[run.fingerprint]
+            # A user's generator may lean on code or files that no fingerprint covers.
+            if task.dataset is None and generator_digest(task.job):
+                key = repr((planned.config["dataset"], task.job.seed, task.job.cv.column))
+                if key not in draws:
+                    draws[key] = interruptibly(partial(current_draw, task.job))
+                if draws[key] != run.content:
+                    continue
             self.tally.finished[run.run_id] = waiting.pop(run.fingerprint).task.job
             if self.as_json:
                 print_earlier_json(run)
@@ -146,7 +157,7 @@ class _Sweep:
         while self.unlogged and not self.is_refused:
             (planned, task), failure = self.unlogged.pop()
             with self.logbook.undisturbed():
-                self.logbook.log_failure(planned, task.digest, failure)
+                self.logbook.log_failure(planned, task.schema, failure)
 
     def _clear_up(self, fingerprints: Container[str], leftovers: Container[str]) -> None:
         """What was half written before we began, and still is, has lost its writer. So has a run

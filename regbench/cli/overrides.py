@@ -19,6 +19,7 @@ from hydra.errors import HydraException
 
 from regbench.cli.main import SUBCOMMANDS
 from regbench.errors import InputError, nearest_hint
+from regbench.job import PENALTY_SHARES
 
 MOST_JOBS = 100_000
 FACTORS = "penalty.factors"
@@ -88,7 +89,7 @@ class WordReader:
         if not overrides:
             raise InputError(f"{word.key}={value} has no values, so there is nothing to run.")
         if len(overrides) > 1 and not self.sweeping:
-            tunable = word.key in ("lambda", "penalty.l1_ratio")
+            tunable = word.key.removeprefix("penalty.") in ("lambda", *PENALTY_SHARES)
             raise InputError(
                 f"{word.key}={value} has several values. Add -m to run each of them"
                 + (f", or write {word.key}=[{value}] to tune over them." if tunable else ".")

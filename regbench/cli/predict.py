@@ -9,7 +9,8 @@ out            a new CSV file to write (default: stdout)
 keep           columns to copy beside the predictions, as a comma list
 
 Where the file is ambiguous: dataset.sheet, dataset.encoding, dataset.decimal, dataset.date_order,
-dataset.missing. Another store: tracking.uri, tracking.experiment.
+dataset.missing, dataset.header and, for svmlight, dataset.index_base (0 or 1).
+Another store: tracking.uri, tracking.experiment.
 """
 
 from __future__ import annotations
@@ -24,11 +25,13 @@ from regbench.cli.words import parse_words, store_from
 from regbench.data.export import csv_text
 from regbench.data.tables.options import ReadOptions
 from regbench.errors import InputError
+from regbench.job import require_choice
 
 if TYPE_CHECKING:
     from regbench.data.new_rows import NewRows
     from regbench.data.predictor import Predictor
 
+_INDEX_BASE = "dataset.index_base"
 _OPTIONS = {f"dataset.{option.name}": option.name for option in fields(ReadOptions)}
 
 
@@ -38,10 +41,11 @@ def main(args: list[str]) -> None:
         return
     # A bare word is the file.
     args = [word if "=" in word else f"dataset.path={word}" for word in args]
-    words = parse_words(args, ["dataset.path", "run", "out", "keep", *_OPTIONS])
+    words = parse_words(args, ["dataset.path", "run", "out", "keep", _INDEX_BASE, *_OPTIONS])
     if sum(word.startswith("dataset.path=") for word in args) != 1:
         raise InputError("Give one file to score, as in `regbench predict dataset.path=new.csv`.")
     path, options = words["dataset.path"], _options(words)
+    base = _choice(words, _INDEX_BASE, {"0": 0, "1": 1})
     out = Path(words["out"]).expanduser() if words.get("out") else None
     if out and out.exists():
         raise InputError(f"{out} exists, and predict overwrites nothing. Give out a new name.")
@@ -49,13 +53,16 @@ def main(args: list[str]) -> None:
     store = store_from(words)
     from regbench.data.new_rows import rows_from_file
     from regbench.report.console import warn
-    from regbench.tracking.model import find_fit, read_predictor
+    from regbench.tracking import names
+    from regbench.tracking.model import NOT_CONVERGED, find_fit, read_predictor
     from regbench.tracking.summary import latest_fit
 
     run = find_fit(store, words["run"]) if "run" in words else latest_fit(store)
     predictor = read_predictor(store, run)
     warn(f"Predicting {predictor.target_name} with run {run.info.run_id} ({run.info.run_name}).")
-    rows = rows_from_file(predictor, path, options, _comma_list(words.get("keep", "")))
+    if run.data.tags[names.CONVERGED] != "true":
+        warn(NOT_CONVERGED)
+    rows = rows_from_file(predictor, path, options, _comma_list(words.get("keep", "")), base)
     for note in rows.notes:
         warn(note)
     text = _predictions_csv(predictor, rows)
@@ -74,7 +81,15 @@ def _comma_list(text: str) -> tuple[str, ...]:
 def _options(words: Mapping[str, str]) -> ReadOptions:
     given: dict[str, Any] = {name: words[key] for key, name in _OPTIONS.items() if key in words}
     given["missing"] = _comma_list(given.get("missing", ""))
+    given["header"] = _choice(words, "dataset.header", {"true": True, "false": False})
     return ReadOptions(**given)
+
+
+def _choice(words: Mapping[str, str], key: str, meanings: Mapping[str, Any]) -> Any:
+    if key not in words:
+        return None
+    require_choice(key, words[key].lower(), tuple(meanings))
+    return meanings[words[key].lower()]
 
 
 def _predictions_csv(predictor: Predictor, rows: NewRows) -> str:
@@ -83,10 +98,10 @@ def _predictions_csv(predictor: Predictor, rows: NewRows) -> str:
     columns = [
         rows.lines.tolist(),
         *(column.texts() for column in rows.kept),
-        predictor.predict(rows.X).tolist(),
+        predictor.predict(rows.X, rows.offsets).tolist(),
     ]
     if predictor.classes:
-        columns += predictor.probabilities(rows.X).T.tolist()
+        columns += predictor.probabilities(rows.X, rows.offsets).T.tolist()
     return csv_text(["line", *kept, *scores], zip(*columns, strict=True))
 
 

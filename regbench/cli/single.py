@@ -10,6 +10,7 @@ from regbench.cli.logbook import Logbook
 from regbench.cli.output import print_result_json
 from regbench.cli.plan import Plan
 from regbench.cli.preparation import compilation_announced, cores_to_use
+from regbench.data.loading import load_dataset
 from regbench.report.console import warn
 from regbench.report.progress import progress_display
 from regbench.result import Result
@@ -20,7 +21,7 @@ def run_and_report(plan: Plan) -> None:
     result, run_id = run_single(plan, interruptibly)
     if plan.settings.output == "json":
         print_result_json(run_id, plan.jobs[0].params, result)
-        for note in (*result.schema.notes, *result.notes):
+        for note in (*result.schema.notes, *result.notes, *result.cautions):
             warn(note)
         return
     from regbench.report.run_summary import print_run_summary
@@ -42,7 +43,7 @@ def run_single(
     cores = cores_to_use(settings.workers)
     with progress_display() as progress:
         progress("Reading the data", 0, 0)
-        dataset = perform(lambda: job.dataset.load(job.seed, job.cv.column))
+        dataset = perform(lambda: load_dataset(job.dataset, job.seed, job.cv.column))
         progress("Opening the store", 0, 0)
         logbook = Logbook(plan)
         logbook.open()

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import ClassVar, Protocol
 
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.data.encoding import Encoding
+from regbench.data.times import Time
 from regbench.errors import InputError
 
 REGRESSION, CLASSIFICATION = TASKS = ("regression", "classification")
@@ -34,9 +35,15 @@ class Schema:
     classes: tuple[str, ...] | None = None  # None for regression
     truth: Truth | None = None
     notes: tuple[str, ...] = ()  # what was read and decided, for the user
-    digest: str | None = None  # SHA-256 of fixed data; synthetic data is known by its config
+    digest: str | None = None  # SHA-256 of fixed data's source, such as a file; None for a draw
     encoding: Encoding | None = None  # how a table's columns became the features
     is_sparse: bool = False  # the features came as a sparse matrix, as new rows then may
+    cautions: tuple[str, ...] = ()  # what in the data would mislead, with the remedy
+    maybe_codes: tuple[int, ...] = ()  # the features that hold a few whole numbers
+    index_range: tuple[int, int] | None = None  # an svmlight file's first and last index
+    # These two are filled in by `load_dataset`.
+    content: str | None = None  # SHA-256 of the data as loaded
+    ranges: Floats | None = None  # (2, features): about the least and the greatest value
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,8 @@ class Dataset:
     weights: Floats | None = None
     fold_labels: Indices | None = None  # `cv.column` as ranks 0, 1, …: equal values, equal ranks
     fold_labels_ordered: bool = True  # False for text, whose ranks are no order in time
+    lines: Indices | None = None  # where each row is in its file
+    times: Mapping[str, Time] = field(default_factory=dict)  # the columns that could order the rows
 
 
 class DatasetSpec(Protocol):

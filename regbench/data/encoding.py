@@ -1,13 +1,15 @@
 """How the columns of a table become features. It is stored with a model, to treat new rows alike.
 
 No statistic of the rows is kept here. Missing values stay NaN, for each fit to impute from its own
-training rows, and a level that a training set lacks is a constant column, which gets no weight.
+training rows. The levels' training shares likewise stand in for a level that those rows lack.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate, pairwise, starmap
 from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 import numpy as np
@@ -33,6 +35,7 @@ class Number:
 
     name: str
     unit: str = ""
+    missing: Sequence[float] = ()  # codes such as -999, which the training table had
 
     @property
     def feature_names(self) -> list[str]:
@@ -41,7 +44,10 @@ class Number:
     def encode(self, column: Column) -> Entries:
         from regbench.data.tables.values import numbers_of
 
-        return 0, numbers_of(column, self.unit)
+        values = numbers_of(column, self.unit)
+        return 0, np.where(
+            np.isin(values, self.missing), np.nan, values
+        ) if self.missing else values
 
 
 @dataclass(frozen=True)
@@ -76,11 +82,16 @@ class Category:
 
     def codes(self, column: Column) -> Indices:
         """Each row's position in `levels`, or −1 for a level that training never saw."""
-        positions = {level_key(level): at for at, level in enumerate(self.levels)}
+        written = {level: at for at, level in enumerate(self.levels)}
+        positions: dict[str, int] = {}  # for other spellings, unless two levels are spelt alike
+        for level, at in written.items():
+            key = level_key(level)
+            positions[key] = -1 if key in positions else at
         if positions.keys() == {"false", "true"}:
             positions |= {"0": positions["false"], "1": positions["true"]}
         texts, codes = column.spellings
-        return np.array([positions.get(level_key(text), -1) for text in texts], np.intp)[codes]
+        found = [written.get(text, positions.get(level_key(text), -1)) for text in texts]
+        return np.array(found, np.intp)[codes]
 
     def encode(self, column: Column) -> Entries:
         codes = self.codes(column)
@@ -99,15 +110,29 @@ class Encoding:
     habits: Habits = field(default_factory=Habits)
     missing: tuple[str, ...] = ()  # the user's own spellings
     untidy_names: Mapping[str, str] = field(default_factory=dict)  # as the header had them
+    # Of a table with no header: how many columns it had, and which was the target, from 1.
+    numbered: Sequence[int] | None = None
 
     @property
     def feature_names(self) -> tuple[str, ...]:
         return tuple(name for source in self.inputs for name in source.feature_names)
 
+    @cached_property
+    def spans(self) -> list[tuple[Input, slice]]:
+        """Each input, with where its features are."""
+        edges = accumulate((len(source.feature_names) for source in self.inputs), initial=0)
+        return list(zip(self.inputs, starmap(slice, pairwise(edges)), strict=True))
+
+    @cached_property
+    def one_hot(self) -> Indices:
+        """For each feature, its input's position if that has one feature a level, and else −1."""
+        sizes = np.array([span.stop - span.start for _, span in self.spans])
+        return np.where(sizes > 1, np.arange(len(sizes)), -1).repeat(sizes)
+
     def matrix(self, columns: Sequence[Column]) -> Matrix:
         """The features, from one column for each input."""
         n = len(columns[0].lines)
-        *starts, p = np.cumsum([0, *(len(source.feature_names) for source in self.inputs)])
+        starts, p = [span.start for _, span in self.spans], len(self.one_hot)
         # A row has one entry an input. Dense is faster until many levels make most of it zeros.
         is_sparse = p > 10 * len(self.inputs) and (p > 500 or n * p > 50_000_000)
         require_memory(

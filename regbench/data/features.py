@@ -1,13 +1,17 @@
 """Which columns of a table are features, and of what kind. Nothing here sees the target."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 
 import numpy as np
-import pyarrow.compute as pc
 
 from regbench.data.encoding import Category, Date, Input, Number
+from regbench.data.identifiers import (
+    are_number_identifiers,
+    are_text_identifiers,
+    counts_rows,
+    is_index,
+)
 from regbench.data.limits import MAX_LEVELS
 from regbench.data.tables.levels import levels_of
 from regbench.data.tables.options import COMMA, DATE
@@ -15,14 +19,14 @@ from regbench.data.tables.table import Column
 from regbench.data.tables.words import MISSING, counted, level_key, listed, quoted
 from regbench.errors import InputError
 
-# The names that R, readr and pandas give to row numbers.
-_INDEX = re.compile(r"unnamed: \d+(\.\d+)?|row[._]?names?|\.\.\.1|__index_level_\d+__", re.I)
-_INDEX_OR_FEATURE = ("X", "X.1", "index", "level_0")
-_FEW_LEVELS = 20
+_FEW_ROWS = 20  # which may be numbered 1, 2, 3 by design
 
 
 def choose_inputs(
-    columns: Mapping[int, Column], categorical: Collection[int], notes: list[str]
+    columns: Mapping[int, Column],
+    categorical: Collection[int],
+    numeric: Collection[int],
+    notes: list[str],
 ) -> dict[int, Input]:
     """An input for each column that is a feature, by position. Decisions go into `notes`."""
     inputs: dict[int, Input] = {}
@@ -30,9 +34,11 @@ def choose_inputs(
     for position, column in columns.items():
         if position in categorical:
             choice = _category(column, remarks, vouched=True)
+        elif position in numeric:
+            choice = _measure(column, remarks, vouched=True)
         elif not column.name:
             choice = _unnamed(column, position, leads=not inputs)
-        elif _is_index(column, columns.values(), leads=position < 2 and not inputs):
+        elif is_index(column, columns.values(), leads=position < 2 and not inputs):
             choice = "as an index"
         else:
             choice = _measure(column, remarks) if column.parsed else _category(column, remarks)
@@ -52,7 +58,7 @@ def choose_inputs(
 
 def _unnamed(column: Column, position: int, leads: bool) -> str:
     """An index or a side note is left out. Other numbers may have slipped out of their column."""
-    if column.parsed and not leads and not _counts_rows(column):
+    if column.parsed and not leads and not counts_rows(column):
         line = column.lines[np.isfinite(column.parsed.values).argmax()]
         raise InputError(
             f"Column {position + 1} has no name, but it has a value on line {line}. "
@@ -61,32 +67,12 @@ def _unnamed(column: Column, position: int, leads: bool) -> str:
     return "without a name"
 
 
-def _is_index(column: Column, columns: Collection[Column], leads: bool) -> bool:
-    if _INDEX.fullmatch(column.name):
-        return True
-    if not (leads and column.name in _INDEX_OR_FEATURE and len(columns) > 1):
-        return False
-    is_a_variable = column.name == "X" and sum(len(other.name) == 1 for other in columns) > 1
-    return not is_a_variable and _counts_rows(column)
-
-
-def _counts_rows(column: Column) -> bool:
-    """Whether the column numbers the rows from 0 or 1, in any order, perhaps with some gone."""
-    if not column.parsed:
-        return False
-    values, n = column.parsed.values, len(column.lines)
-    return bool(
-        0 <= values.min() <= 1 + n // 10
-        and n - 1 <= values.max() <= 2 * n
-        and (values % 1 == 0).all()
-        and len(np.unique(values)) == n
-    )
-
-
-def _measure(column: Column, remarks: dict[str, list[str]]) -> Input | str:
+def _measure(column: Column, remarks: dict[str, list[str]], vouched: bool = False) -> Input | str:
     """A number or date input, or else why the column is left out."""
     parsed = column.parsed
     assert parsed
+    if not vouched and are_number_identifiers(column):
+        return "as identifiers (dataset.numeric keeps them)"
     column.refuse_strays("Or name the column in dataset.categorical or dataset.drop.")
     if np.isnan(parsed.values).all():
         return "empty"
@@ -98,16 +84,17 @@ def _measure(column: Column, remarks: dict[str, list[str]]) -> Input | str:
     if parsed.unit:
         unit = "% (as fractions)" if parsed.unit == "%" else parsed.unit
         remarks[f"Read as numbers in {unit}: {{}}."].append(column.name)
-    if len(parsed.values) > _FEW_LEVELS and _counts_rows(column):
+    if not vouched and len(parsed.values) > _FEW_ROWS and counts_rows(column):
         remarks["Kept, but may only number the rows (see dataset.drop): {}."].append(column.name)
     return Number(column.name, parsed.unit)
 
 
 def _category(column: Column, remarks: dict[str, list[str]], vouched: bool = False) -> Input | str:
     """A one-hot input, or else why the column is left out."""
-    if not vouched and _are_identifiers(column):
-        return "as identifiers (dataset.categorical keeps them)"
-    levels = levels_of(column)
+    if not vouched and are_text_identifiers(column):
+        key = "numeric" if column.why_labels else "categorical"
+        return f"as identifiers (dataset.{key} keeps them)"
+    levels = levels_of(column, as_written=vouched)
     count = len(levels.labels)
     if count == 1:
         return "empty" if level_key(levels.labels[0]) in MISSING else "the same in every row"
@@ -117,17 +104,14 @@ def _category(column: Column, remarks: dict[str, list[str]], vouched: bool = Fal
             f"{MAX_LEVELS:,}. Merge the rare ones, or leave it out with dataset.drop."
         )
     remarks["One-hot encoded: {}."].append(column.name)
-    if levels.merged:
-        remarks["Labels that differ only in letter case are one level in {}."].append(column.name)
+    for remark in levels.remarks:
+        remarks[remark].append(column.name)
+    if column.why_labels:
+        remark = (
+            f"Read as labels, being {column.why_labels} (dataset.numeric makes them amounts): {{}}."
+        )
+        remarks[remark].append(column.name)
     return Category(column.name, levels.labels)
-
-
-def _are_identifiers(column: Column) -> bool:
-    """Whether every label stands in one row only or, among many labels, most rows' do."""
-    labels = pc.utf8_lower(pc.utf8_trim_whitespace(column.cells))
-    counts = np.asarray(pc.value_counts(labels).field("counts"))
-    alone, n = int((counts == 1).sum()), len(labels)
-    return alone == n or (len(counts) > _FEW_LEVELS and alone > n / 2)
 
 
 def _require_distinct_names(inputs: Collection[Input]) -> None:

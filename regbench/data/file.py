@@ -18,6 +18,7 @@ class File(ReadOptions):
     drop: tuple[str, ...] = ()
     weight: str | None = None
     categorical: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
     task: str = AUTO
 
     def __post_init__(self) -> None:

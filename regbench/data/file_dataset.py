@@ -4,13 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regbench.data.dataset import CLASSIFICATION, Dataset, Schema
-from regbench.data.encoding import Encoding, count_gaps
+from regbench.arrays import Floats
+from regbench.data.dataset import CLASSIFICATION, REGRESSION, Dataset, Schema
+from regbench.data.encoding import Encoding, Input, Number, count_gaps
 from regbench.data.features import choose_inputs
 from regbench.data.file import File
+from regbench.data.identifiers import words_in
+from regbench.data.inspection import inspect, repeated_identifiers
 from regbench.data.limits import require_shape
 from regbench.data.tables.grid import TOO_LARGE
 from regbench.data.tables.kinds import recognise
+from regbench.data.tables.missing_codes import blank_missing_codes
+from regbench.data.tables.options import DATE, NUMBER
 from regbench.data.tables.rows import drop_non_data, drop_repeated_headers
 from regbench.data.tables.source import Source
 from regbench.data.tables.svmlight import feature_name, read_svmlight
@@ -18,7 +23,10 @@ from regbench.data.tables.table import Names, Table, cells_of
 from regbench.data.tables.values import ranks_of, weights_of
 from regbench.data.tables.words import counted, listed, name_key, quoted
 from regbench.data.target import read_target, rows_without_target
+from regbench.data.times import Time
 from regbench.errors import InputError
+
+_TIME_WORDS = {"year", "yr", "month", "week", "day", "date", "time", "timestamp", "period"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,7 @@ class _Roles:
     fold: int | None
     dropped: set[int]
     categorical: set[int]
+    numeric: set[int]
 
     @property
     def not_features(self) -> set[int | None]:
@@ -59,18 +68,30 @@ def _from_table(source: Source, spec: File, fold_column: str | None) -> Dataset:
     roles = _roles(table, spec, fold_column)
     drop_repeated_headers(table)
     labels = {*roles.categorical, *([] if roles.fold is None else [roles.fold])}
-    habits = recognise(table, spec, keep_text=labels)
+    amounts = {*roles.numeric, roles.weight, roles.target if spec.task == REGRESSION else None}
+    habits = recognise(table, spec, labels, {at: NUMBER for at in amounts if at is not None})
     drop_non_data(table, vouched=roles.categorical, refuse_doubtful=True)
+    taken_as_given = {roles.weight, *labels, *roles.numeric, *roles.dropped}
+    codes = {
+        at: blank_missing_codes(table, at)
+        for at in range(len(table.columns))
+        if at not in taken_as_given
+    }
     as_written = roles.target in roles.categorical
     _drop_rows_without_target(table, roles.target, as_written)
 
-    columns = table.columns
-    y, classes = read_target(columns[roles.target], CLASSIFICATION if as_written else spec.task)
+    columns, task = table.columns, CLASSIFICATION if as_written else spec.task
+    y, classes = read_target(columns[roles.target], task, table.notes, as_written)
     unused = roles.not_features
     candidates = {at: column for at, column in enumerate(columns) if at not in unused}
-    inputs = choose_inputs(candidates, roles.categorical, table.notes)
-    encoding = Encoding(tuple(inputs.values()), habits, spec.missing, table.untidy_names)
+    inputs = choose_inputs(candidates, roles.categorical, roles.numeric, table.notes)
+    for position, one in inputs.items():
+        if isinstance(one, Number):
+            inputs[position] = replace(one, missing=codes.get(position, ()))
+    numbered = (len(columns), roles.target + 1) if spec.header is False else None
+    encoding = Encoding(tuple(inputs.values()), habits, spec.missing, table.untidy_names, numbered)
     X = encoding.matrix([columns[position] for position in inputs])
+    cautions, maybe_codes = _inspected(table, roles, inputs, y, CLASSIFICATION if classes else task)
     schema = Schema(
         n_samples=len(y),
         feature_names=encoding.feature_names,
@@ -78,10 +99,39 @@ def _from_table(source: Source, spec: File, fold_column: str | None) -> Dataset:
         classes=classes,
         notes=tuple(table.notes),
         encoding=encoding,
+        cautions=tuple(cautions),
+        maybe_codes=tuple(span.start for one, span in encoding.spans if one.name in maybe_codes),
     )
     weights = None if roles.weight is None else weights_of(columns[roles.weight])
     ranks, ordered = (None, True) if roles.fold is None else ranks_of(columns[roles.fold])
-    return Dataset(schema, X, y, weights, ranks, ordered)
+    return Dataset(schema, X, y, weights, ranks, ordered, table.lines, _times(table, roles))
+
+
+def _inspected(
+    table: Table, roles: _Roles, inputs: dict[int, Input], y: Floats, task: str
+) -> tuple[list[str], set[str]]:
+    """The cautions, and the columns that may hold codes, unless the user says that they do not."""
+    columns, given = table.columns, roles.numeric | roles.categorical
+    measures = [columns[at] for at in inputs if columns[at].parsed and at not in roles.categorical]
+    cautions, maybe_codes = inspect(measures, columns[roles.target], y, task)
+    in_doubt = [columns[at] for at in inputs if at not in given]
+    cautions += repeated_identifiers(in_doubt, is_grouped=roles.fold is not None)
+    return cautions, set(maybe_codes) & {column.name for column in in_doubt}
+
+
+def _times(table: Table, roles: _Roles) -> dict[str, Time]:
+    """Dropped columns too: a date that is no feature still says which rows came first."""
+    times = {}
+    for position, column in enumerate(table.columns):
+        if not column.parsed or position in (roles.target, roles.weight, roles.fold):
+            continue
+        if column.parsed.kind == DATE:
+            times[column.name] = Time(column.values, is_date=True)
+        elif _TIME_WORDS.intersection(words_in(column.name)):
+            steps = np.diff(column.values)
+            if (steps <= 0).all() and steps.any():
+                times[column.name] = Time(column.values, is_date=False)
+    return times
 
 
 def _roles(table: Table, spec: File, fold_column: str | None) -> _Roles:
@@ -95,7 +145,13 @@ def _roles(table: Table, spec: File, fold_column: str | None) -> _Roles:
         fold=names.one(fold_column, "cv.column") if fold_column else None,
         dropped=names.several(spec.drop, "dataset.drop"),
         categorical=names.several(spec.categorical, "dataset.categorical"),
+        numeric=names.several(spec.numeric, "dataset.numeric"),
     )
+    for position in roles.categorical & roles.numeric:
+        raise InputError(
+            f"{quoted(table.columns[position].name)} is in both dataset.categorical and "
+            "dataset.numeric. Name it in one."
+        )
     if roles.target in {roles.weight, roles.fold, *roles.dropped}:
         raise InputError(
             f"{quoted(spec.target)} is the target, so it cannot also be in dataset.drop, "
@@ -115,10 +171,10 @@ def _drop_rows_without_target(table: Table, position: int, as_written: bool) -> 
 
 
 def _from_svmlight(source: Source, spec: File, fold_column: str | None) -> Dataset:
-    if spec.weight or spec.categorical or spec.missing:
+    if spec.weight or spec.categorical or spec.numeric or spec.missing:
         raise InputError(
             "An svmlight file has no named columns. "
-            "Leave out dataset.weight, dataset.categorical and dataset.missing."
+            "Leave out dataset.weight, dataset.categorical, dataset.numeric and dataset.missing."
         )
     pairs = read_svmlight(source)
     n, width = pairs.X.shape
@@ -137,9 +193,15 @@ def _from_svmlight(source: Source, spec: File, fold_column: str | None) -> Datas
     recognise(table, spec, keep_text=())
     _drop_rows_without_target(table, 0, as_written=False)
     target, rows = table.columns[0], table.lines - 1
-    y, classes = read_target(target, spec.task)
+    y, classes = read_target(target, spec.task, table.notes)
     schema = Schema(
-        len(y), tuple(indices), target.name, classes, notes=(*table.notes,), is_sparse=True
+        len(y),
+        tuple(indices),
+        target.name,
+        classes,
+        notes=(*table.notes,),
+        is_sparse=True,
+        index_range=(first, width - 1),
     )
     ranks = np.unique(pairs.queries[rows], return_inverse=True)[1] if fold_column else None
     return Dataset(schema, pairs.X[rows][:, list(indices.values())], y, fold_labels=ranks)

@@ -25,6 +25,10 @@ class Predictor:
     n_samples: int  # that it was fitted to
     table_encoding: Encoding | None  # None where the features came as numbers, not from a table
     is_sparse: bool
+    # Models of the first release have none of these.
+    ranges: Floats | None = None
+    index_range: tuple[int, int] | None = None
+    converged: bool = True
 
     @classmethod
     def of(cls, result: Result) -> Predictor:
@@ -37,22 +41,25 @@ class Predictor:
             schema.n_samples,
             schema.encoding,
             schema.is_sparse,
+            schema.ranges,
+            schema.index_range,
+            result.converged,
         )
 
     @property
     def encoding(self) -> Encoding:
         return self.table_encoding or Encoding(tuple(map(Number, self.feature_names)))
 
-    def predict(self, X: Matrix) -> np.ndarray:
-        """A number a row, or the likeliest class."""
+    def predict(self, X: Matrix, offsets: Floats | float = 0.0) -> np.ndarray:
+        """A number a row, or the likeliest class. `offsets` are added to the scores."""
         if self.classes is None:
-            return self.model.scores(X)[:, 0]
-        return np.array(self.classes, dtype=object)[self.probabilities(X).argmax(axis=1)]
+            return (self.model.scores(X) + offsets)[:, 0]
+        return np.array(self.classes, dtype=object)[self.probabilities(X, offsets).argmax(axis=1)]
 
-    def probabilities(self, X: Matrix) -> Floats:
+    def probabilities(self, X: Matrix, offsets: Floats | float = 0.0) -> Floats:
         from scipy.special import softmax
 
-        scores = self.model.scores(X)
+        scores = self.model.scores(X) + offsets
         if scores.shape[1] == 1:
             scores = np.column_stack([np.zeros(len(scores)), scores])
         return softmax(scores, axis=1)
@@ -69,12 +76,16 @@ class Predictor:
             "intercept": self.model.intercept.tolist(),
             "coefficients": self.model.coef.tolist(),
             "means": self.model.means.tolist(),
+            "ranges": None if self.ranges is None else self.ranges.tolist(),
+            "index_range": self.index_range,
+            "converged": self.converged,
             "encoding": encoding
             and {
                 "inputs": [{"kind": source.kind, **vars(source)} for source in encoding.inputs],
                 "habits": asdict(encoding.habits),
                 "missing": encoding.missing,
                 "untidy_names": encoding.untidy_names,
+                "numbered": encoding.numbered,
             },
         }
         return json.dumps(document)
@@ -90,6 +101,7 @@ class Predictor:
             Habits(**stored["habits"]),
             tuple(stored["missing"]),
             stored["untidy_names"],
+            stored.get("numbered"),
         )
         arrays = (np.array(document[key]) for key in ("coefficients", "intercept", "means"))
         return cls(
@@ -100,4 +112,7 @@ class Predictor:
             n_samples=document["n_samples"],
             table_encoding=encoding,
             is_sparse=document["sparse"],
+            ranges=np.array(document["ranges"]) if document.get("ranges") else None,
+            index_range=document.get("index_range"),
+            converged=document.get("converged", True),
         )

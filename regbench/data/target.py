@@ -38,7 +38,9 @@ def _explain_na(label: str) -> str:
     )
 
 
-def read_target(column: Column, task: str) -> tuple[Floats, tuple[str, ...] | None]:
+def read_target(
+    column: Column, task: str, notes: list[str], as_written: bool = False
+) -> tuple[Floats, tuple[str, ...] | None]:
     """The numbers, or else each row's position among the classes, and the classes."""
     parsed = column.parsed
     if parsed and parsed.kind == DATE and task != CLASSIFICATION:
@@ -51,7 +53,15 @@ def read_target(column: Column, task: str) -> tuple[Floats, tuple[str, ...] | No
         y = numbers_of(column)
         if task == REGRESSION or len(np.unique(y)) != 2:
             return y, None
-    levels = levels_of(column)
+    levels = levels_of(column, as_written)
+    notes.extend(remark.format(quoted(column.name)) for remark in levels.remarks)
+    if column.why_labels and task != CLASSIFICATION:
+        notes.append(
+            f"The target's values are classes, being {column.why_labels}. For amounts, say "
+            "dataset.task=regression."
+        )
+        if len(levels.labels) > len(levels.codes) / 2:
+            raise InputError(f"{notes[-1]} As classes, most would have one row.")
     if len(levels.labels) > MAX_CLASSES:
         raise InputError(
             f"The target {quoted(column.name)} has {len(levels.labels):,} classes, past the limit "

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -95,6 +95,24 @@ def differences_from(reference: int, paired: PairedLosses) -> dict[int, Differen
             mean, mean - margin, mean + margin, float(p_values[pair]), clear
         )
     return differences
+
+
+def baseline_difference(folds: Sequence[FoldScore], row_error: float) -> Difference | None:
+    """The baseline's loss minus a method's, on one table.
+
+    Five folds are too few to show even a plain gain. So where rows are independent, `row_error` is
+    the standard error of their paired differences. Where it is NaN, the folds are paired instead.
+    """
+    if np.isnan(row_error):
+        baseline = [replace(fold, loss=fold.baseline_loss) for fold in folds]
+        return differences_from(0, PairedLosses.of_folds([folds, baseline])).get(1)
+    pairs, weights = [(f.loss, f.baseline_loss) for f in folds], [f.weight for f in folds]
+    own, other = np.average(pairs, axis=0, weights=weights)
+    dof = folds[0].n_train + folds[0].n_test - 1
+    mean, margin = float(other - own), row_error * stdtrit(dof, 1 - LEVEL / 2)
+    p_value = float(2 * stdtr(dof, -abs(mean) / row_error)) if row_error else float(not mean)
+    clear = p_value < LEVEL and abs(mean) > NEGLIGIBLE * own
+    return Difference(mean, mean - margin, mean + margin, p_value, bool(clear))
 
 
 def holm(p_values: Floats) -> tuple[Floats, Floats]:

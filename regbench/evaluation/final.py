@@ -1,11 +1,11 @@
 """The model that users keep: the choice made on all folds, refitted on all rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 
 import numpy as np
 
-from regbench.evaluation.fitter import Fitter
+from regbench.evaluation.fitter import Fit, Fitter
 from regbench.evaluation.methods import Curve, Method
 from regbench.objective.certificate import certify
 from regbench.objective.path import Path
@@ -29,6 +29,7 @@ class FinalFit:
     solver: Solver
     history: History | None
     seconds_watching: float  # spent on the history, and no part of the fit
+    lacks_refit: bool  # a relaxed lasso whose model is the plain lasso's, for want of a refit
 
     @property
     def lam(self) -> float:
@@ -39,9 +40,12 @@ class FinalFit:
         return self.path[[self.position]].trimmed()
 
 
-def fit_final(whole: Problem, method: Method, curve: Curve, position: int) -> FinalFit:
+def fit_final(
+    whole: Problem, method: Method, curve: Curve, position: int, fit: Fit | None = None
+) -> FinalFit:
+    """`fit` is the curve on all rows, if that is known already."""
     fitter, penalty = method.fitter, method.penalty_for(whole, curve.penalty)
-    fit = fitter.fit(whole, penalty, curve.lambdas)
+    fit = fit or fitter.fit(whole, penalty, curve.lambdas)
     task = Task(whole, penalty, curve.lambdas[[position]], fitter.tol)
     if isinstance(fitter.solver, IterativeSolver):
         started = perf_counter()
@@ -52,8 +56,14 @@ def fit_final(whole: Problem, method: Method, curve: Curve, position: int) -> Fi
         history, watching = None, 0.0
     path = fit.path.on(np.union1d(fit.path.support, model.support))
     path[position : position + 1] = model.on(path.support)
-    path = method.blended(whole, path, [curve.blend])[0].trimmed()
-    return FinalFit(curve, position, penalty, path, fit.solver, history, watching)
+    path = path.trimmed()
+    blended = method.blended(whole, path, [curve.blend])[0]
+    lacks_refit = curve.blend < 1 and np.array_equal(blended.coefs[position], path.coefs[position])
+    if lacks_refit:
+        curve = replace(curve, blend=1.0)
+    else:
+        path = blended.trimmed()
+    return FinalFit(curve, position, penalty, path, fit.solver, history, watching, lacks_refit)
 
 
 def _watch(fitter: Fitter, solver: IterativeSolver, task: Task) -> tuple[Path, History]:

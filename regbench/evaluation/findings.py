@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from regbench.arrays import Floats
-from regbench.data.dataset import Schema
-from regbench.evaluation import inference, metrics, notes
+from regbench.data.dataset import Dataset, Schema
+from regbench.evaluation import cautions, inference, metrics, notes
 from regbench.evaluation.final import FinalFit
-from regbench.evaluation.methods import Method, RelaxedLasso
+from regbench.evaluation.methods import Method, RelaxedLasso, mix_of
+from regbench.evaluation.schemes import SHUFFLED
 from regbench.evaluation.stability import Stability
 from regbench.evaluation.tuning import Tuning
 from regbench.job import Job
 from regbench.objective.sample import Sample, TrainingSet
-from regbench.result import FoldScore, LinearModel, PathSummary, Result
+from regbench.result import LinearModel, PathSummary, Result
 
 
 @dataclass(frozen=True)
@@ -23,22 +24,24 @@ class Findings:
     method: Method
     tuning: Tuning | None
     predictions: metrics.Rounds
+    baselines: metrics.Rounds
     final: FinalFit
     stability: Stability | None
     seconds: float
 
 
-def summarise(job: Job, schema: Schema, found: Findings) -> Result:
+def summarise(job: Job, dataset: Dataset, found: Findings) -> Result:
+    schema = dataset.schema
     sample, whole, final, fitter = found.sample, found.whole, found.final, found.method.fitter
     problem, scaling = whole.problem, whole.scaling
     chosen = whole.in_data_units(final.model)
     coef = chosen.dense(problem.n_features)[0]
     train_loss = float(sample.mean_loss(sample.rows, chosen, scaling.means)[0])
-    folds = metrics.fold_scores(sample, found.predictions)
     fold_sds, frequencies = metrics.spread_between_folds(found.predictions, problem.n_features)
 
     values: dict[str, float] = {
-        **metrics.error_metrics(sample, found.predictions, folds, train_loss),
+        **metrics.error_metrics(sample, found.predictions, found.baselines),
+        "train_log_loss" if sample.classes else "train_mse": train_loss,
         **_choice_metrics(found),
         **metrics.sparsity_metrics(coef),
         **inference.conditioning(problem),
@@ -52,6 +55,12 @@ def summarise(job: Job, schema: Schema, found: Findings) -> Result:
         "fold_sd": fold_sds,
         "selection_frequency": frequencies,
     }
+    if sample.copies is not None:
+        values["n_copies"] = sample.n_copies
+    elif job.cv.name in SHUFFLED:
+        values["baseline_difference_se"] = metrics.baseline_difference_error(
+            sample, found.predictions, found.baselines
+        )
     if schema.truth:
         values |= metrics.recovery_metrics(coef, schema.truth)
         details["true"] = schema.truth.coef
@@ -63,24 +72,42 @@ def summarise(job: Job, schema: Schema, found: Findings) -> Result:
     if found.stability:
         values |= {"n_stable": found.stability.n_stable, "stability_bound": found.stability.bound}
         details["stability"] = np.broadcast_to(found.stability.frequencies, coef.shape)
+    if (counts := cautions.level_counts(dataset, sample.rows)) is not None:
+        details["rows"] = np.broadcast_to(counts, coef.shape)
 
+    is_real = schema.truth is None
+    errors: list[str] = []
+    if is_real and cautions.is_exact(values):
+        errors += cautions.exact_fit(schema, values, details["standardized"])
+    elif is_real:
+        errors += cautions.outliers(dataset, sample, found.predictions)
+        errors += cautions.nonlinear_codes(dataset, sample, found.predictions)
+    is_suspect = bool(errors or schema.cautions)
     return Result(
         job,
         schema,
         LinearModel(coef, chosen.intercepts[0], scaling.means),
         metrics={name: float(value) for name, value in values.items() if np.isfinite(value)},
         coefficient_details=details,
-        path=_path_summary(schema, found, folds),
-        folds=folds,
+        path=_path_summary(schema, found, cautions.rests_on_few_rows(details, len(sample.rows))),
+        folds=metrics.fold_scores(sample, found.predictions, found.baselines),
         history=final.history,
         solver=final.solver.name,
         tuned=found.tuning is not None,
         converged=fitter.worst_gap <= fitter.tol,
         notes=(
-            *notes.convergence_notes(found.method),
-            *notes.choice_notes(found.method, found.tuning, final),
+            *notes.convergence_notes(found.method, sample),
+            *notes.choice_notes(found.method, found.tuning, problem, final, is_suspect),
+            *notes.l1_ratio_notes(found.method, problem, final),
+            *notes.relax_notes(final),
             *notes.rank_notes(values, final, problem.n_features),
-            *notes.stability_notes(found.stability),
+            *notes.stability_notes(found.stability, final),
+            *cautions.rare_levels(schema, details),
+        ),
+        cautions=(
+            *schema.cautions,
+            *errors,
+            *cautions.folds(job.cv, dataset, sample),
         ),
     )
 
@@ -90,6 +117,8 @@ def _choice_metrics(found: Findings) -> dict[str, float]:
     values = {"lambda": found.final.lam}
     if curve.lambdas.any():
         values["l1_ratio"] = curve.penalty.l1
+        if found.method.spec.name == "elastic-net":
+            values["mix"] = mix_of(curve.penalty, found.whole.problem.scale)
     if found.tuning and len(curve.lambdas) > 1:
         choice = found.tuning.choice()
         values["lambda_min"] = curve.lambdas[choice.at_min]
@@ -99,13 +128,13 @@ def _choice_metrics(found: Findings) -> dict[str, float]:
     return values
 
 
-def _path_summary(schema: Schema, found: Findings, folds: tuple[FoldScore, ...]) -> PathSummary:
+def _path_summary(schema: Schema, found: Findings, is_rare: np.ndarray) -> PathSummary:
     whole, final = found.whole, found.final
     if found.tuning:
         curve = found.tuning.choice().curve
         losses, errors = found.tuning.losses[curve], found.tuning.errors[curve]
     else:
-        losses, errors = np.array([metrics.pooled_loss(folds)]).T
+        losses, errors = np.array([metrics.pooled_loss(found.sample, found.predictions)]).T
     path = whole.in_data_units(final.path)
     return PathSummary(
         lambdas=final.curve.lambdas,
@@ -118,4 +147,5 @@ def _path_summary(schema: Schema, found: Findings, folds: tuple[FoldScore, ...])
         scales=whole.scaling.sds[path.support],
         coefs=path.coefs,
         intercepts=path.intercepts,
+        rare=np.flatnonzero(is_rare[path.support]),
     )

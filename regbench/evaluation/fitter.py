@@ -7,6 +7,7 @@ import numpy as np
 from regbench.arrays import Floats, Indices
 from regbench.errors import InputError, UnsupportedError
 from regbench.objective.certificate import Certificate
+from regbench.objective.dual_refinement import refined_gap
 from regbench.objective.path import Path
 from regbench.objective.penalty import Penalty
 from regbench.objective.problem import Problem
@@ -15,11 +16,12 @@ from regbench.solvers.base import EXACT, IterativeSolver, Solver, Task
 
 
 class SeparableError(UnsupportedError):
-    def __init__(self) -> None:
+    def __init__(self, by_factors: bool) -> None:
+        remedy = "Fit with a penalty whose every lambda is above 0."
         super().__init__(
             "The classes are separable (in all rows or in one training set), so without a penalty "
-            "no optimum exists: the coefficients would grow for ever. Use penalty=ridge, with "
-            "lambda and every penalty factor above 0."
+            "no optimum exists: the coefficients would grow for ever. "
+            + ("Raise the penalty factors that are 0." if by_factors else remedy)
         )
 
 
@@ -51,7 +53,7 @@ class Fitter:
     ) -> Fit:
         task = Task(problem, penalty, lambdas, self.tol, start)
         if separates(problem, np.flatnonzero(penalty.factors * lambdas[-1] == 0)):
-            raise SeparableError
+            raise SeparableError(by_factors=lambdas[-1] > 0)
         return self.solve(task)
 
     def solve(self, task: Task) -> Fit:
@@ -75,11 +77,21 @@ class Fitter:
     def certified(self, task: Task, path: Path, solver: Solver) -> Fit:
         with np.errstate(all="ignore"):
             certificate = task.ledger.certify(task.lambdas, path)
+            gaps, is_stationary = certificate.gaps, certificate.residuals <= self.tol
+            # Least squares is solved far below the tolerance. Newton's method stops at it.
+            bar = self.tol / 10 if task.problem.loss.is_quadratic else self.tol
+            for at in np.flatnonzero((gaps > bar) & is_stationary & solver.is_exact):
+                refined = refined_gap(
+                    task.problem, task.penalty, task.lambdas[at], path[at : at + 1]
+                )
+                gaps[at] = min(gaps[at], refined)
         null_loss = task.problem.null_loss
         if isinstance(solver, IterativeSolver) and not (certificate.losses <= 3 * null_loss).all():
+            sds = task.problem.spreads
+            scaling = "" if np.allclose(sds[sds > 0], 1) else " Standardize the columns, too."
             raise InputError(
                 f"solver={solver.name} diverged: its steps are too long for this data. "
-                "Lower solver.lr or leave it out, and keep standardize=true."
+                f"{'Lower' if getattr(solver, 'lr', None) else 'Give a small'} solver.lr.{scaling}"
             )
         return Fit(path, certificate, solver)
 

@@ -106,8 +106,9 @@ class LeaveOneOut(Partition):
 
     nests_in_place = False
 
-    def __init__(self, deal: Partition) -> None:
-        super().__init__(deal.rows, np.arange(len(deal.rows)), deal.among)
+    def __init__(self, deal: Partition, labels: Indices) -> None:
+        """A row is left out with those that share its label."""
+        super().__init__(deal.rows, labels, deal.among)
         self._deal = deal
 
     def cells(self, n_samples: int) -> Indices:
@@ -144,13 +145,26 @@ class Forward(Folds):
 
 
 def dealt(sample: Sample, rows: Indices, n_folds: int, seed: Seed) -> Partition:
-    """Shuffle the rows and deal them out like cards, one class after another."""
+    """Shuffle the rows and deal them out, one class after another. Copies stay together."""
+    if sample.copies is None:
+        labels = _deal(sample, rows, n_folds, seed)
+    else:
+        _, first, copy_of, counts = np.unique(sample.copies[rows], True, True, True)
+        labels = _deal(sample, rows[first], n_folds, seed, counts)[copy_of]
+    return Partition(rows, labels, lambda train: dealt(sample, train, INNER_FOLDS, seed))
+
+
+def _deal(
+    sample: Sample, rows: Indices, n_folds: int, seed: Seed, sizes: Indices | None = None
+) -> Indices:
     order = np.random.default_rng(seed).permutation(len(rows))
+    if sizes is not None:  # largest first, which keeps the folds about even
+        order = order[np.argsort(-sizes[order], kind="stable")]
     if sample.classes:
         order = order[np.argsort(sample.y[rows[order]], kind="stable")]
     labels = np.empty(len(rows), np.intp)
     labels[order] = np.arange(len(rows)) % n_folds
-    return Partition(rows, labels, lambda train: dealt(sample, train, INNER_FOLDS, seed))
+    return labels
 
 
 def dealt_in_groups(

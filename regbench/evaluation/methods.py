@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regbench.arrays import Floats
-from regbench.evaluation.fitter import Fit, Fitter
+from regbench.evaluation.fitter import Fit, Fitter, SeparableError
 from regbench.evaluation.refits import unpenalised_refits
 from regbench.job import PenaltySpec
 from regbench.objective.grid import lasso_grid, ridge_grid
@@ -47,7 +47,11 @@ class Method:
     @property
     def is_tuned(self) -> bool:
         given = _given_lambdas(self.spec)
-        return given is None or len(set(given)) * len(mixes(self.spec, 1.0)) > 1
+        return given is None or len(set(given)) * self._n_curves > 1
+
+    @property
+    def _n_curves(self) -> int:
+        return len(mixes(self.spec, 1.0))
 
     def curves(self, whole: Problem) -> list[Curve]:
         """The candidates, which are the same for every fold."""
@@ -75,7 +79,10 @@ class Method:
             return ridge_grid(whole, penalty)
         at_top = whole.at_null
         if len(free := np.flatnonzero(penalty.factors == 0)):
-            fit = self.exact_fit(whole.on(free), Penalty.ridge(len(free)), 0.0)
+            try:
+                fit = self.exact_fit(whole.on(free), Penalty.ridge(len(free)), 0.0)
+            except SeparableError:
+                raise SeparableError(by_factors=True) from None
             at_top = whole.evaluate(fit.within(free))
         return lasso_grid(whole, penalty, at_top.gradients[0])
 
@@ -105,10 +112,17 @@ class AdaptiveLasso(Method):
 class RelaxedLasso(Method):
     """A blend of the lasso with the unpenalised fit to the features that it selects."""
 
-    is_tuned = True
+    @property
+    def _blends(self) -> list[float]:
+        return sorted(set(self.spec.blends or BLENDS), reverse=True)
+
+    @property
+    def _n_curves(self) -> int:
+        return len(self._blends)
 
     def curves(self, whole: Problem) -> list[Curve]:
-        return [replace(lasso, blend=blend) for lasso in super().curves(whole) for blend in BLENDS]
+        (lasso,) = super().curves(whole)
+        return [replace(lasso, blend=blend) for blend in self._blends]
 
     def paths(self, problem: Problem, curves: Sequence[Curve]) -> list[Path]:
         """Every curve's λ begin the longest one's, so one lasso path serves them all."""
@@ -139,8 +153,14 @@ def mixes(spec: PenaltySpec, target_sd: float) -> list[tuple[float, float]]:
     if spec.l1_ratios:
         return [(share, 1 - share) for share in sorted(set(spec.l1_ratios), reverse=True)]
     # L1 is in the target's units and L2 in their square, so their shares have to follow those.
-    parts = [(mix * target_sd, 1 - mix) for mix in AUTO_MIXES]
+    chosen = sorted(set(spec.mixes or AUTO_MIXES), reverse=True)
+    parts = [(mix * target_sd, 1 - mix) for mix in chosen]
     return [(l1 / (l1 + l2), l2 / (l1 + l2)) for l1, l2 in parts]
+
+
+def mix_of(penalty: Penalty, target_sd: float) -> float:
+    """The L1 share for a target of unit variance: the inverse of `mixes`."""
+    return round(penalty.l1 / (penalty.l1 + penalty.l2 * target_sd), 14)
 
 
 def needs_of(spec: PenaltySpec, factors: Sequence[float], loss: str) -> Needs:

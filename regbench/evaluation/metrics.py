@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regbench.arrays import Floats
+from regbench.arrays import Floats, Indices
 from regbench.data.dataset import Truth
 from regbench.evaluation.nesting import Prediction
 from regbench.evaluation.tuning import pooled
@@ -15,7 +15,7 @@ from regbench.result import FoldScore
 Rounds = Sequence[Sequence[Prediction]]
 
 
-def fold_scores(sample: Sample, rounds: Rounds) -> tuple[FoldScore, ...]:
+def fold_scores(sample: Sample, rounds: Rounds, baselines: Rounds) -> tuple[FoldScore, ...]:
     def score(repeat: int, fold: int, one: Prediction) -> FoldScore:
         return FoldScore(
             repeat,
@@ -26,6 +26,7 @@ def fold_scores(sample: Sample, rounds: Rounds) -> tuple[FoldScore, ...]:
             loss=one.loss,
             lam=float(one.chosen.lambdas[0]),
             l1_ratio=float(one.chosen.penalty.l1),
+            baseline_loss=baselines[repeat][fold].loss,
         )
 
     return tuple(
@@ -35,38 +36,63 @@ def fold_scores(sample: Sample, rounds: Rounds) -> tuple[FoldScore, ...]:
     )
 
 
-def pooled_loss(folds: Sequence[FoldScore]) -> tuple[float, float]:
+def pooled_loss(sample: Sample, rounds: Rounds) -> tuple[float, float]:
     """The mean and its standard error."""
-    shape = (folds[-1].repeat + 1, -1)
-    weights = np.reshape([fold.weight for fold in folds], shape)
-    mean, error = pooled(np.reshape([fold.loss for fold in folds], (*shape, 1)), weights)
+    weights = np.array([[sample.weights[one.rows].sum() for one in folds] for folds in rounds])
+    mean, error = pooled(np.array([[[one.loss] for one in folds] for folds in rounds]), weights)
     return float(mean[0]), float(error[0])
 
 
-def error_metrics(
-    sample: Sample, rounds: Rounds, folds: Sequence[FoldScore], train_loss: float
-) -> dict[str, float]:
+def held_out(rounds: Rounds) -> tuple[Indices, Floats]:
+    """The rows that were held out, once for each repeat, and their scores: (rows, outputs)."""
     predictions = [one for folds in rounds for one in folds]
     rows = np.concatenate([one.rows for one in predictions])
-    scores = np.hstack([one.scores for one in predictions]).T
+    return rows, np.hstack([one.scores for one in predictions]).T
+
+
+def error_metrics(sample: Sample, rounds: Rounds, baselines: Rounds) -> dict[str, float]:
+    own = _errors(sample, rounds)
+    if isinstance(sample.loss, CrossEntropy):
+        own["auc"] = _mean_auc(sample, sample.loss, [one for folds in rounds for one in folds])
+    return {f"cv_{name}": value for name, value in own.items()} | {
+        f"baseline_{name}": value for name, value in _errors(sample, baselines).items()
+    }
+
+
+@np.errstate(all="ignore")  # a diverged fit
+def baseline_difference_error(sample: Sample, rounds: Rounds, baselines: Rounds) -> float:
+    """The standard error of the mean, over independent rows, of the baseline's loss minus the
+    model's. Each row also trains the fits that predict the others, which can double the variance.
+    """
+    (rows, scores), (_, constants) = held_out(rounds), held_out(baselines)
+    y, shares = sample.y[rows], sample.weights[rows] / sample.weights[rows].sum()
+    differences = _row_losses(sample, y, constants) - _row_losses(sample, y, scores)
+    variance = len(rounds) * np.square(shares * (differences - shares @ differences)).sum()
+    return float(np.sqrt(2 * variance))
+
+
+def _row_losses(sample: Sample, y: Floats, scores: Floats) -> Floats:
+    if not isinstance(sample.loss, CrossEntropy):
+        return np.square(scores[:, 0] - y)
+    own = sample.loss.probabilities(scores)[np.arange(len(y)), y.astype(np.intp)]
+    return -np.log(own.clip(min=1e-300))
+
+
+def _errors(sample: Sample, rounds: Rounds) -> dict[str, float]:
+    rows, scores = held_out(rounds)
     y, weights = sample.y[rows], sample.weights[rows]
-    loss, error = pooled_loss(folds)
+    loss, error = pooled_loss(sample, rounds)
     if isinstance(sample.loss, CrossEntropy):
         guesses = sample.loss.probabilities(scores).argmax(axis=1)
-        return {
-            "cv_log_loss": loss,
-            "cv_log_loss_se": error,
-            "cv_accuracy": np.average(guesses == y, weights=weights),
-            "cv_auc": _mean_auc(sample, sample.loss, predictions),
-            "train_log_loss": train_loss,
-        }
+        accuracy = np.average(guesses == y, weights=weights)
+        return {"log_loss": loss, "log_loss_se": error, "accuracy": accuracy}
+    variance = np.average(np.square(y - np.average(y, weights=weights)), weights=weights)
     return {
-        "cv_mse": loss,
-        "cv_mse_se": error,
-        "cv_rmse": np.sqrt(loss),
-        "cv_mae": np.average(np.abs(scores[:, 0] - y), weights=weights),
-        "cv_r2": 1 - loss / float(np.cov(sample.y, aweights=sample.weights, ddof=0)),
-        "train_mse": train_loss,
+        "mse": loss,
+        "mse_se": error,
+        "rmse": np.sqrt(loss),
+        "mae": np.average(np.abs(scores[:, 0] - y), weights=weights),
+        "r2": 1 - loss / variance if np.ptp(y) else np.nan,
     }
 
 

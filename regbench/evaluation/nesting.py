@@ -40,8 +40,10 @@ def predict_folds(
         training = one.sample.training_set(split.train)
         path = method.paths(training.problem, [choices[fold]])[0]
         model = training.in_data_units(path.trimmed())
-        scores = one.sample.scores(split.test, model, training.scaling.means)[0]
-        loss = float(one.sample.mean_loss(split.test, model, training.scaling.means)[0])
+        means = training.scaling.means
+        padded = one.sample.with_absent_levels(model, means)
+        scores = one.sample.scores(split.test, padded, means)[0]
+        loss = float(one.sample.mean_loss(split.test, padded, means)[0])
         return Prediction(split.test, len(split.train), choices[fold], model, scores, loss)
 
     return workers.map("Scoring the folds", predict, range(len(one.folds)))
@@ -63,7 +65,7 @@ def _inner_tunings(
         if not len(inner) or not len(inner[0].train):
             raise InputError(
                 "A training set is too small to split again, which tuning needs. "
-                "Change cv.folds, or give lambda (and penalty.l1_ratio) one value."
+                "Use other folds, or give one value to lambda and all else that is tuned."
             )
         return cross_validate([Round(one.sample, inner)], method, curves, Workers())
 

@@ -1,47 +1,92 @@
-"""What a user should know about a result, in sentences."""
+"""What a user should know about a fit, in sentences. Advice names only what is not yet set."""
 
 from collections.abc import Iterator, Mapping
 
 from regbench.evaluation.final import FinalFit
-from regbench.evaluation.methods import Method
+from regbench.evaluation.methods import Method, mix_of
+from regbench.evaluation.score_test import separates_classes
 from regbench.evaluation.stability import THRESHOLD, Stability
 from regbench.evaluation.tuning import Tuning
+from regbench.objective.problem import Problem
+from regbench.objective.sample import Sample
+
+_NEXT_TO_NONE = 0.01
+_SEPARABLE = (
+    "The classes are separable: the model gets every training row right, so only the penalty keeps "
+    "its coefficients finite. Trust their signs more than their sizes, and expect probabilities "
+    "near 0 or 1 to be overconfident."
+)
 
 
-def convergence_notes(method: Method) -> Iterator[str]:
+def convergence_notes(method: Method, sample: Sample) -> Iterator[str]:
     fitter = method.fitter
     if fitter.worst_gap > fitter.tol:
+        scaling = "" if sample.standardize else " Standardizing the columns may also help."
         yield (
             f"Not converged: solver={fitter.solver.name} stopped at a gap of "
-            f"{fitter.worst_gap:.1e}, above the tolerance {fitter.tol:g}. {fitter.solver.remedy}"
+            f"{fitter.worst_gap:.1e}, above the tolerance {fitter.tol:g}. "
+            f"{fitter.solver.remedy}{scaling}"
         )
 
 
-def short_grid_notes(method: Method, tuning: Tuning | None) -> Iterator[str]:
-    if tuning is None or not method.has_own_grid or not tuning.is_on_low_edge():
+def short_grid_notes(
+    method: Method, tuning: Tuning | None, whole: Problem, final: FinalFit
+) -> Iterator[str]:
+    if tuning is None or not method.has_own_grid or not tuning.is_still_falling():
         return
-    losses = tuning.losses[tuning.choice().curve]
-    if 1e-6 * losses[0] < losses[-1] < 0.999 * losses[-2]:
+    if separates_classes(whole, whole.evaluate(final.path[-1:])):
+        yield _SEPARABLE
+    else:
         yield (
-            "The error is still falling at the smallest λ, on a grid extended by three decades. "
-            "Give a list of smaller values, or leave l1_ratio at auto and keep standardize on."
+            f"The error is still falling at the smallest λ, {final.curve.lambdas[-1]:.1e}, where "
+            "the automatic grid ends. Give a list of smaller values."
         )
 
 
-def choice_notes(method: Method, tuning: Tuning | None, final: FinalFit) -> Iterator[str]:
+def choice_notes(
+    method: Method, tuning: Tuning | None, whole: Problem, final: FinalFit, is_suspect: bool
+) -> Iterator[str]:
+    """Where the data `is_suspect` of wild cells or a leak, the curve may speak only of those."""
     if tuning is None or len(final.curve.lambdas) == 1:
         return
-    at_min = tuning.choice().at_min
+    at_min, losses = tuning.choice().at_min, tuning.losses[tuning.choice().curve]
     is_empty = not (final.penalty.factors[final.model.support] > 0).any()
-    if method.has_own_grid and (at_min == 0 or (is_empty and at_min == final.position)):
-        yield "No feature helps: cross-validation prefers the heaviest penalty of all."
-    elif method.has_own_grid and tuning.is_on_low_edge():
-        yield next(short_grid_notes(method, tuning), None) or (
-            "The best λ is the smallest, even on a grid extended by three decades: "
-            "this data needs next to no penalty."
+    has_no_error = tuning.is_on_low_edge() or losses[at_min] < _NEXT_TO_NONE * losses[0]
+    if not method.has_own_grid:
+        if at_min == 0 or (tuning.is_on_low_edge() and final.curve.lambdas[-1] > 0):
+            yield "The best λ is at an end of your list. Widen the list, or use lambda=auto."
+    elif has_no_error and separates_classes(whole, whole.evaluate(final.path[[at_min]])):
+        yield _SEPARABLE
+    elif tuning.is_still_falling():
+        yield from short_grid_notes(method, tuning, whole, final)
+    elif is_suspect:
+        return
+    elif at_min == 0 or (is_empty and at_min == final.position):
+        which = "feature" if final.penalty.factors.all() else "penalized feature"
+        yield f"No {which} helps: cross-validation prefers the heaviest penalty of all."
+    elif tuning.is_on_low_edge():
+        yield "The best λ is the smallest, even on an extended grid: no penalty is needed."
+
+
+def l1_ratio_notes(method: Method, whole: Problem, final: FinalFit) -> Iterator[str]:
+    """A given l1_ratio is in the target's units, which can make either term vanish."""
+    share, mix = final.penalty.l1, mix_of(final.penalty, whole.scale)
+    if method.spec.name != "elastic-net" or not method.spec.l1_ratios or not final.lam:
+        return
+    for pure, given, felt in ("ridge", share, mix), ("the lasso", 1 - share, 1 - mix):
+        if felt < min(_NEXT_TO_NONE, given / 10):
+            yield (
+                f"On a target whose standard deviation is {whole.scale:.3g}, l1_ratio={share:.15g} "
+                f"amounts to {pure}. In its place give mix, which means the same in any units."
+            )
+
+
+def relax_notes(final: FinalFit) -> Iterator[str]:
+    if final.lacks_refit and len(final.model.support):
+        yield (
+            "The selected features separate the classes, or nearly, so they have no unpenalized "
+            "refit. The model is the plain lasso."
         )
-    elif at_min == 0 or (tuning.is_on_low_edge() and final.curve.lambdas[-1] > 0):
-        yield "The best λ is at an end of your list. Widen the list, or use lambda=auto."
 
 
 def rank_notes(metrics: Mapping[str, float], final: FinalFit, n_features: int) -> Iterator[str]:
@@ -53,10 +98,11 @@ def rank_notes(metrics: Mapping[str, float], final: FinalFit, n_features: int) -
         )
 
 
-def stability_notes(stability: Stability | None) -> Iterator[str]:
+def stability_notes(stability: Stability | None, final: FinalFit) -> Iterator[str]:
     if stability:
+        which = "features" if final.penalty.factors.all() else "penalized features"
+        bound = f" On average, at most {stability.bound:.2g} would be false."
         yield (
-            f"Stability selection keeps {stability.n_stable} of the features (picked in "
-            f"{THRESHOLD:.0%} or more of the half-samples). On average, at most "
-            f"{stability.bound:.2g} would be false."
+            f"Stability selection keeps {stability.n_stable or 'none'} of the {which} (picked in "
+            f"{THRESHOLD:.0%} or more of the half-samples).{bound if stability.n_stable else ''}"
         )

@@ -19,6 +19,7 @@ from regbench.evaluation.folds import (
 from regbench.job import FoldSpec, require_choice
 from regbench.objective.sample import Sample
 
+SHUFFLED = ("kfold", "loo")  # the schemes that choose for themselves which rows part
 _FOLD_STREAM = 0xF01D  # keeps the shuffle apart from the draws that made synthetic data
 
 
@@ -30,13 +31,14 @@ def make_rounds(spec: FoldSpec, sample: Sample, labels: Indices | None, seed: in
 
 
 def _kfold(spec: FoldSpec, sample: Sample, labels: Indices | None, seed: Seed) -> Folds:
-    _require_enough(spec.folds, len(sample.rows), "rows")
+    what = "rows" if sample.copies is None else "distinct rows"
+    _require_enough(spec.folds, len(sample.rows) - sample.n_copies, what)
     return dealt(sample, sample.rows, spec.folds, seed)
 
 
 def _loo(spec: FoldSpec, sample: Sample, labels: Indices | None, seed: Seed) -> Folds:
     _refuse_repeats(spec)
-    return LeaveOneOut(dealt(sample, sample.rows, INNER_FOLDS, seed))
+    return LeaveOneOut(dealt(sample, sample.rows, INNER_FOLDS, seed), sample.distinct_rows)
 
 
 def _predefined(spec: FoldSpec, sample: Sample, labels: Indices | None, seed: Seed) -> Folds:

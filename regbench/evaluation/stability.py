@@ -26,7 +26,7 @@ _STRETCH = 20  # values of λ to solve before counting again
 
 @dataclass(frozen=True)
 class Stability:
-    frequencies: Floats
+    frequencies: Floats  # NaN for an unpenalised feature, which is forced in and not selected
     bound: float  # on the expected number of false selections
 
     @property
@@ -53,7 +53,7 @@ def stability_selection(
 
     picks = workers.map("Stability selection", pick, range(2 * _PAIRS))
     counts = np.bincount(np.concatenate(picks), minlength=len(factors))
-    return Stability(np.where(factors > 0, counts / len(picks), 1.0), quota**2 / room)
+    return Stability(np.where(factors > 0, counts / len(picks), np.nan), quota**2 / room)
 
 
 def _first_to_enter(sample: Sample, rows: Indices, lasso: Method, quota: int) -> Indices:

@@ -1,21 +1,22 @@
 """Choosing among the candidates by cross-validation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regbench.arrays import Floats, Indices
+from regbench.evaluation.fitter import Fit
 from regbench.evaluation.folds import Folds
 from regbench.evaluation.methods import Curve, Method
+from regbench.evaluation.score_test import has_signal_left
 from regbench.evaluation.workers import Workers
 from regbench.objective.grid import next_decade
 from regbench.objective.problem import Problem
 from regbench.objective.sample import Sample
 
 MAX_EXTENSION = 3  # decades, because the smallest λ is the best
-MAX_DEEPENING = 10  # decades, because it keeps out a feature that matters
-_BEYOND_CHANCE = 2  # standard errors past the largest that useless features would show
+MAX_DEEPENING = 12  # decades, because the residuals hold signal or the error still falls
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Tuning:
     curves: list[Curve]
     losses: list[Floats]
     errors: list[Floats]
+    whole_fit: Fit | None = None  # the best curve on all rows, if tuning had need of it
 
     @staticmethod
     def of(curves: Sequence[Curve], rounds: Sequence[Sequence[HeldOut]]) -> "Tuning":
@@ -79,6 +81,11 @@ class Tuning:
     def is_on_low_edge(self) -> bool:
         choice = self.choice()
         return choice.at_min == len(self.losses[choice.curve]) - 1
+
+    def is_still_falling(self) -> bool:
+        """Whether the best curve falls at its end, and has not reached zero for all purposes."""
+        losses = self.losses[self.choice().curve]
+        return bool(self.is_on_low_edge() and 1e-12 * losses[0] < losses[-1] < 0.999 * losses[-2])
 
     def extended(self, which: Sequence[int], more: "Tuning") -> "Tuning":
         curves, losses, errors = list(self.curves), list(self.losses), list(self.errors)
@@ -106,9 +113,8 @@ def hold_out(
     """Fit every candidate to one training set, and score it on each of the test sets."""
     training = sample.training_set(train)
     means = training.scaling.means
-    paths = [
-        training.in_data_units(one.trimmed()) for one in method.paths(training.problem, curves)
-    ]
+    fits = (training.in_data_units(one.trimmed()) for one in method.paths(training.problem, curves))
+    paths = [sample.with_absent_levels(one, means) for one in fits]
     return [
         HeldOut(sample.weights[test].sum(), [sample.mean_loss(test, one, means) for one in paths])
         for test in tests
@@ -130,39 +136,34 @@ def cross_validate(
 def tune(rounds: Sequence[Round], method: Method, whole: Problem, workers: Workers) -> Tuning:
     """Cross-validate, and follow an automatic grid further down while it seems to end too soon."""
     tuning = cross_validate(rounds, method, method.curves(whole), workers)
-    decades, n_deepened = [0] * len(tuning.curves), 0
-    while method.has_own_grid:
-        curves, best = tuning.curves, tuning.choice().curve
-        if n_deepened < MAX_DEEPENING and _shuts_out_signal(
-            rounds[0].sample, whole, method, tuning
-        ):
-            n_deepened, size = n_deepened + 1, len(curves[best].lambdas)
-            short = [i for i, curve in enumerate(curves) if len(curve.lambdas) == size]
-        elif decades[best] < MAX_EXTENSION and tuning.is_on_low_edge():
-            decades[best] += 1
-            short = [best]
-        else:
+    if not method.has_own_grid:
+        return tuning
+
+    def extended(which: Sequence[int]) -> Tuning:
+        further = [tuning.curves[i].at(next_decade(tuning.curves[i].lambdas)) for i in which]
+        return tuning.extended(which, cross_validate(rounds, method, further, workers))
+
+    weights = rounds[0].sample.weights
+    n_effective = 1 / np.square(weights / weights.sum()).sum()
+    for _ in range(MAX_DEEPENING):
+        best = tuning.choice().curve
+        curve = tuning.curves[best]
+        tuning = replace(tuning, whole_fit=(fit := method.fit(whole, curve)))
+        end = fit.path[-1:]
+        if not fit.solver.is_exact and fit.gap > method.fitter.tol:  # its error is no signal
+            penalty = method.penalty_for(whole, curve.penalty)
+            end = method.exact_fit(whole, penalty, curve.lambdas[-1])
+        if not has_signal_left(whole, end, tuning.losses[best].min(), n_effective):
             break
-        further = [curves[i].at(next_decade(curves[i].lambdas)) for i in short]
-        tuning = tuning.extended(short, cross_validate(rounds, method, further, workers))
+        tuning = extended(range(len(tuning.curves)))
+
+    decades = [0] * len(tuning.curves)
+    while tuning.is_on_low_edge():
+        best = tuning.choice().curve
+        # The log loss of separable classes falls for ever. A squared error has a floor to find.
+        has_floor = whole.loss.is_quadratic and tuning.is_still_falling()
+        if decades[best] >= (MAX_DEEPENING if has_floor else MAX_EXTENSION):
+            break
+        decades[best] += 1
+        tuning = extended([best])
     return tuning
-
-
-def _shuts_out_signal(sample: Sample, whole: Problem, method: Method, tuning: Tuning) -> bool:
-    """Whether the smallest λ keeps out a feature that the residuals plainly call for.
-
-    One feature that is far stronger than the rest, or far less penalised, sets λmax by itself. The
-    curve can then be flat at the grid's end, with all the others still to come.
-    """
-    best = tuning.choice().curve
-    curve, loss, shares = tuning.curves[best], tuning.losses[best].min(), sample.weights
-    noise = np.sqrt(loss if whole.loss.is_quadratic else min(loss, 0.25))
-    noise *= np.linalg.norm(shares / shares.sum())
-    bars = (np.sqrt(2 * np.log(whole.n_features)) + _BEYOND_CHANCE) * noise * whole.spreads
-    penalty, end = method.penalty_for(whole, curve.penalty), curve.lambdas[-1:]
-    is_barred = (end * penalty.l1 * penalty.factors > bars) & (bars > 0)
-    if not is_barred.any():
-        return False
-    fit = method.exact_fit(whole, penalty, end[0]).trimmed()
-    is_barred[fit.support] = False
-    return bool((np.abs(whole.evaluate(fit).gradients[0]) > bars)[:, is_barred].any())

@@ -49,11 +49,22 @@ class Sample:
     gappy: Indices  # the features that have missing values
     classes: tuple[str, ...] = ()
     pool: MomentPool | None = None
+    one_hot: Indices | None = None  # for each feature, which text column it is a level of, or −1
+    copies: Indices | None = None  # a label for each row, which its copies share
 
     @property
     def rows(self) -> Indices:
         """Those that count: a row of weight 0 takes no part in anything."""
         return np.flatnonzero(self.weights)
+
+    @property
+    def distinct_rows(self) -> Indices:
+        """For each row that counts, a label from 0 up, which only its copies share."""
+        return np.arange(len(self.rows)) if self.copies is None else self.copies[self.rows]
+
+    @property
+    def n_copies(self) -> int:
+        return len(self.rows) - int(self.distinct_rows.max()) - 1
 
     def useful_threads(self, threads: int) -> int:
         """Small fits spend their time in Python, where threads only get in each other's way."""
@@ -109,6 +120,20 @@ class Sample:
         spreads = scaling.sds * scaling.multipliers
         problem = RowProblem(self.loss, design, self.loss.targets(y), spreads)
         return TrainingSet(problem, scaling, target_mean)
+
+    def with_absent_levels(self, path: Path, means: Floats) -> Path:
+        """Fits in the data's units, for rows whose level the training set may lack.
+
+        The levels' training shares stand in for such a level, as the mean does for a number.
+        """
+        if self.one_hot is None or not (is_absent := (self.one_hot >= 0) & (means == 0)).any():
+            return path
+        columns, column_of = np.unique(self.one_hot[is_absent], return_inverse=True)
+        shares = (self.one_hot[path.support] == columns[:, np.newaxis]) * means[path.support]
+        padded = path.on(np.union1d(path.support, np.flatnonzero(is_absent)))
+        coefs = padded.coefs.copy()
+        coefs[:, :, is_absent[padded.support]] = (path.coefs @ shares.T)[:, :, column_of]
+        return replace(padded, coefs=coefs)
 
     def scores(self, rows: Indices, path: Path, means: Floats) -> Floats:
         """Of fits in the data's units, with `means` for missing values: (fits, outputs, rows)."""

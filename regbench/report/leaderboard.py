@@ -10,7 +10,12 @@ from statistics import fmean
 
 import numpy as np
 
-from regbench.evaluation.comparison import Difference, PairedLosses, differences_from
+from regbench.evaluation.comparison import (
+    Difference,
+    PairedLosses,
+    baseline_difference,
+    differences_from,
+)
 from regbench.report.runs import (
     TUNABLE,
     FinishedRun,
@@ -20,9 +25,11 @@ from regbench.report.runs import (
     labels,
     method_labels,
 )
+from regbench.report.same_data import by_data
 from regbench.report.text import LOSS_NAMES, method_in_words, natural_order
 
 _RESHUFFLED_BY_SEED = ("kfold", "group")
+BASELINE = "baseline"
 FAR_BEHIND = 2  # times the best error
 
 
@@ -53,7 +60,8 @@ class Entry:
     @property
     def independent(self) -> bool:
         """Whether its runs are several independent draws of the data."""
-        return self.runs[0].digest is None and len(self.runs) > 1
+        draws = {run.content or run.seed for run in self.runs}
+        return self.runs[0].digest is None and len(draws) == len(self.runs) > 1
 
     def values(self, metric: str) -> list[float]:
         return [run.metrics.get(metric, math.nan) for run in self.runs]
@@ -112,6 +120,19 @@ class Leaderboard:
     unranked: tuple[Entry, ...]  # they lack some of those seeds, or a finite score
     curves: tuple[Curve, ...]
     runs_left_out: int  # so that the ranked have the same seeds
+    baseline: Entry | None  # the intercept alone, on the seeds of the best; older runs lack it
+    cautions: Sequence[str]  # about the data
+
+    @property
+    def beats_baseline(self) -> bool:
+        """False only where the paired test was made, and the best method is not clearly ahead."""
+        difference = self.baseline and self.baseline.difference
+        return not difference or (difference.clear and difference.mean > 0)
+
+    @property
+    def has_winner(self) -> bool:
+        """Whether the best method beats the baseline, clearly or at least by far."""
+        return self.beats_baseline or bool(self.baseline and self._is_far_behind(self.baseline))
 
     @property
     def entries(self) -> list[Entry]:
@@ -152,13 +173,13 @@ class Leaderboard:
 
 def leaderboards(runs: Iterable[FinishedRun]) -> list[Leaderboard]:
     """`runs` come newest first. Of two runs of the same job, the newer counts."""
-    groups = list(grouped(runs, lambda run: (frozen(run.problem), run.digest)).values())
+    groups = by_data(runs)
     problems = [_named_by_file(group[0].problem) for group in groups]
     titles = labels(problems, "dataset", always=("dataset.target",))
     boards = []
     for title, group in zip(titles, groups, strict=True):
-        if titles.count(title) > 1:  # the file was changed in between
-            title += f" (content {(group[0].digest or '')[:8]})"
+        if titles.count(title) > 1:  # the data was changed in between
+            title += f" (content {(group[0].content or group[0].digest or 'unknown')[:8]})"
         boards.append(_leaderboard(title, group))
     return sorted(boards, key=lambda board: natural_order(board.title))
 
@@ -186,7 +207,45 @@ def _leaderboard(title: str, runs: Sequence[FinishedRun]) -> Leaderboard:
         differences = differences_from(0, _paired(ranked))
         ranked = [replace(e, difference=differences.get(row)) for row, e in enumerate(ranked)]
     left_out = sum(len(e.seeds - seeds) for e in scored if seeds <= e.seeds)
-    return Leaderboard(title, model, tuple(ranked), tuple(unranked), tuple(curves), left_out)
+    board = Leaderboard(title, model, (*ranked,), (*unranked,), (*curves,), left_out, None, ())
+    if not (best := board.best):
+        return board
+    baseline = _baseline(runs, best.seeds)
+    if baseline and ranked and best.converged:
+        baseline = replace(baseline, difference=_against_baseline(best, baseline))
+    witness = next((run for run in (*best.runs, *runs) if run.content), best.runs[0])
+    return replace(board, baseline=baseline, cautions=witness.cautions)
+
+
+def _baseline(runs: Sequence[FinishedRun], seeds: frozenset[int]) -> Entry | None:
+    """Every run scores it on its own folds, so any one run of each seed will do."""
+    by_seed = {run.seed: run for run in runs if _baseline_metrics(run)}
+    if not seeds <= by_seed.keys():
+        return None
+    return Entry(BASELINE, tuple(_as_baseline(by_seed[seed]) for seed in sorted(seeds)))
+
+
+def _against_baseline(best: Entry, baseline: Entry) -> Difference | None:
+    row_error = best.mean("baseline_difference_se")
+    if best.independent or math.isnan(row_error):
+        return differences_from(0, _paired([best, baseline])).get(1)
+    return baseline_difference([fold for run in best.runs for fold in run.folds()], row_error)
+
+
+def _baseline_metrics(run: FinishedRun) -> dict[str, float]:
+    own = (name for name in run.metrics if name.startswith("baseline_"))
+    return {name.replace("baseline_", "cv_"): run.metrics[name] for name in own}
+
+
+def _as_baseline(run: FinishedRun) -> FinishedRun:
+    return replace(
+        run,
+        run_id="",
+        params={**run.params, "penalty": "", "solver": ""},
+        metrics=_baseline_metrics(run) | {"n_nonzero": 0},
+        converged=True,
+        folds=lambda: [replace(fold, loss=fold.baseline_loss) for fold in run.folds()],
+    )
 
 
 def _fixed_value(method: Settings, key: str) -> float | None:

@@ -8,6 +8,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from regbench.evaluation.cautions import LARGEST_SHOWN, rests_on_few_rows
+from regbench.evaluation.comparison import NEGLIGIBLE, baseline_difference
 from regbench.report.coefficients import INTERCEPT, output_classes
 from regbench.report.console import plain, say, show
 from regbench.report.text import (
@@ -17,13 +19,15 @@ from regbench.report.text import (
     duration,
     listed,
     method_in_words,
+    nines,
     number,
+    p_value,
+    percent,
     shortened,
+    typeable,
     with_error,
 )
 from regbench.result import Result
-
-LARGEST_SHOWN = 8
 
 _OTHER_SCORES = {
     "cv_rmse": "RMSE",
@@ -38,7 +42,8 @@ _DETAILS: dict[str, tuple[str, Callable[[float], str]]] = {
     "true": ("true", number),
     "standardized": ("standardized", number),
     "selection_frequency": ("folds kept", "{:.0%}".format),
-    "stability": ("stability", "{:.0%}".format),
+    "stability": ("stability", lambda share: "forced" if np.isnan(share) else f"{share:.0%}"),
+    "rows": ("rows", lambda count: "" if np.isnan(count) else f"{count:,.0f}"),
 }
 
 
@@ -46,7 +51,7 @@ def print_run_summary(result: Result, dataset_name: str, footer: Sequence[str] =
     blocks: list[RenderableType] = [_heading(result, dataset_name)]
     blocks += [plain(note, "dim") for note in result.schema.notes]
     blocks += [_indented(_facts(result)), _indented(_largest_coefficients(result)), ""]
-    blocks += [plain(f"Note: {note}", "yellow") for note in result.notes]
+    blocks += [plain(f"Note: {note}", "yellow") for note in (*result.cautions, *result.notes)]
     show(*blocks)
     for line in footer:
         say(line)  # never wrapped, so that a command or a link can be copied
@@ -75,10 +80,12 @@ def _facts(result: Result) -> Table:
     facts = {
         capitalized(LOSS_NAMES[loss]): _error(result, loss),
         "Held out": plain(_other_scores(result)),
+        "Baseline": _baseline(result, loss),
         "λ": plain(_choice(result)),
         "Relaxed": plain(_blend(result)),
         "Non-zero": plain(_sparsity(result)),
         "Stable": plain(_stable(result)),
+        "Forced in": plain(_forced(result)),
         "Truth": plain(_recovery(result)),
         "Prior": plain(_prior(result)),
         "Certificate": _certificate(result),
@@ -115,30 +122,52 @@ def _scheme(result: Result) -> str:
 
 def _named(result: Result, names: dict[str, str], digits: int) -> list[str]:
     metrics = result.metrics
-    return [f"{names[key]} {number(metrics[key], digits)}" for key in names if key in metrics]
+
+    def written(value: float) -> str:
+        return number(value, min(max(digits, 1 + nines(value)), 6))  # 0.9998 is not 1
+
+    return [f"{names[key]} {written(metrics[key])}" for key in names if key in metrics]
 
 
 def _other_scores(result: Result) -> str:
     return ", ".join(_named(result, _OTHER_SCORES, 3))
 
 
+def _baseline(result: Result, loss: str) -> Text:
+    metrics, name = result.metrics, LOSS_NAMES[loss]
+    own, baseline = (metrics.get(f"{model}_{loss}", np.inf) for model in ("cv", "baseline"))
+    scores = [f"{name} {number(baseline)}", *_named(result, {"baseline_accuracy": "accuracy"}, 3)]
+    difference = baseline_difference(result.folds, metrics.get("baseline_difference_se", np.nan))
+    if own >= (1 - NEGLIGIBLE) * baseline:
+        outcome = plain("the model is no better", "bold yellow")
+    else:
+        outcome = plain(f"the model's {name} is {percent(1 - own / baseline)} lower")
+        if difference and not difference.clear:
+            outcome += plain(f", but not clearly ({p_value(difference.p_value)})", "yellow")
+    return Text.assemble(f"{', '.join(scores)} with no feature; ", outcome)
+
+
 def _choice(result: Result) -> str:
     metrics, penalty = result.metrics, result.job.penalty
     if penalty.name == "none":
         return ""
-    text = number(metrics["lambda"])
+    text = typeable(metrics["lambda"])
     if len(result.path.lambdas) > 1:
         other = "1se" if result.job.cv.rule == "min" else "min"
-        text += f" by the {result.job.cv.rule} rule ({other}: {number(metrics[f'lambda_{other}'])})"
-    if penalty.name == "elastic-net":
-        text += f", l1_ratio {number(metrics['l1_ratio'], 3)}"
+        text += (
+            f" by the {result.job.cv.rule} rule ({other}: {typeable(metrics[f'lambda_{other}'])})"
+        )
+    if "mix" in metrics:
+        key = "l1_ratio" if penalty.l1_ratios else "mix"
+        text += f", penalty.{key}={typeable(metrics[key])}"
     return text
 
 
 def _blend(result: Result) -> str:
     if (share := result.metrics.get("relax")) is None:
         return ""
-    return f"{share:.0%} lasso, {1 - share:.0%} unpenalized refit of its features"
+    blend = f"{share:.0%} lasso, {1 - share:.0%} unpenalized refit of its features"
+    return f"{blend} (penalty.relax={typeable(share)})"
 
 
 def _stable(result: Result) -> str:
@@ -146,6 +175,13 @@ def _stable(result: Result) -> str:
         return ""
     order = np.argsort(-result.coefficient_details["stability"][0], kind="stable")[:count]
     return listed([shortened(result.schema.feature_names[j], 28) for j in order], LARGEST_SHOWN)
+
+
+def _forced(result: Result) -> str:
+    """Unpenalised features, which stability selection does not judge."""
+    shares = result.coefficient_details.get("stability", np.empty((1, 0)))[0]
+    names = [result.schema.feature_names[j] for j in np.flatnonzero(np.isnan(shares))]
+    return listed([shortened(name, 28) for name in names], LARGEST_SHOWN)
 
 
 def _sparsity(result: Result) -> str:
@@ -185,6 +221,11 @@ def _largest_coefficients(result: Result) -> Table:
     details = {key: _DETAILS[key] for key in _DETAILS if key in result.coefficient_details}
     if result.model.coef.all() and result.coefficient_details["selection_frequency"].min() == 1:
         del details["selection_frequency"]  # nothing was ever dropped
+    largest = list(_largest(result))
+    if "rows" in details and all(
+        np.isnan(result.coefficient_details["rows"][at]) for at in largest
+    ):
+        del details["rows"]  # no level is shown
     classes = output_classes(result) or ()
     by_class = len(classes) > 1
     table = Table(box=None, pad_edge=False, header_style="cyan")
@@ -199,7 +240,7 @@ def _largest_coefficients(result: Result) -> Table:
         label = [plain(shortened(classes[output], 16))] if by_class else []
         table.add_row(plain(shortened(name, 28)), *label, *values)
 
-    for output, feature in _largest(result):
+    for output, feature in largest:
         values = [number(result.model.coef[output, feature])]
         for key, (_, written) in details.items():
             values.append(written(result.coefficient_details[key][output, feature]))
@@ -216,7 +257,8 @@ def _largest_coefficients(result: Result) -> Table:
 
 def _largest(result: Result) -> Iterator[tuple[int, int]]:
     coef = result.model.coef
-    size = np.where(coef != 0, np.abs(result.coefficient_details["standardized"]), -1)
+    is_shown = (coef != 0) & ~rests_on_few_rows(result.coefficient_details, result.schema.n_samples)
+    size = np.where(is_shown, np.abs(result.coefficient_details["standardized"]), -1)
     ranked = np.argsort(-size, axis=None, kind="stable")
-    for position in ranked[: min(LARGEST_SHOWN, np.count_nonzero(coef))]:
+    for position in ranked[: min(LARGEST_SHOWN, np.count_nonzero(is_shown))]:
         yield divmod(int(position), coef.shape[1])

@@ -8,7 +8,9 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from regbench.report.text import number
+from regbench.data.predictor import Predictor
+from regbench.job import PENALTY_SHARES
+from regbench.report.text import typeable
 from regbench.result import FoldScore, History, PathSummary
 
 Settings = Mapping[str, str]  # logged params, such as {"penalty": "lasso", "cv.folds": "5"}
@@ -16,7 +18,7 @@ Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 # Picking the best of several values of these is tuning, done on the rows that give the score.
-TUNABLE = ("lambda", "penalty.lambda1", "penalty.lambda2", "penalty.l1_ratio")
+TUNABLE = ("lambda", *(f"penalty.{key}" for key in ("lambda1", "lambda2", *PENALTY_SHARES)))
 # The choice of λ belongs to the method, though its key stands among those of the folds.
 _RULE = "cv.rule"
 _NO_PART_OF_METHOD = ("seed", "stability")
@@ -33,6 +35,11 @@ class FinishedRun:
     folds: Callable[[], Sequence[FoldScore]]
     path: Callable[[], PathSummary]
     history: Callable[[], History | None]
+    predictor: Callable[[], Predictor]
+    content: str | None = None  # a digest of the data as loaded; the first release stored none
+    generator: str | None = None  # a digest of the source of a user's own dataset
+    sweep: str | None = None
+    cautions: Sequence[str] = ()
 
     @property
     def seed(self) -> int:
@@ -111,9 +118,9 @@ def method_labels(methods: Sequence[Settings]) -> tuple[list[str], str]:
 
 
 def _brief(value: str) -> str:
-    """A long list by its ends, and the long numbers of a log grid to four digits."""
+    """A long list by its ends, and the long numbers of a log grid to six digits."""
     value = re.sub(r"^(\[[^,]+), (?:[^,]+, ){2,}(?=[^,]+\]$)", r"\1, …, ", value)
-    return re.sub(r"\d+\.\d{8,}(e-?\d+)?", lambda found: number(float(found[0])), value)
+    return re.sub(r"\d+\.\d{8,}(e-?\d+)?", lambda found: typeable(float(found[0])), value)
 
 
 def _short(key: str, lead: str) -> str:

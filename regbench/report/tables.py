@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from regbench.data.export import csv_text
 from regbench.evaluation.comparison import LEVEL, NEGLIGIBLE
-from regbench.report.leaderboard import Curve, Entry, Leaderboard
-from regbench.report.text import LOSS_NAMES, duration, number, with_error
+from regbench.report.leaderboard import BASELINE, Curve, Entry, Leaderboard
+from regbench.report.text import LOSS_NAMES, duration, number, typeable, with_error
 from regbench.report.verdict import standing
 
 MOST_CURVE_ROWS = 15
@@ -21,13 +21,14 @@ _MEANS: dict[str, tuple[str, Callable[[float], str]]] = {
 _MEANINGS = {
     **dict.fromkeys(LOSS_NAMES.values(), "held out, ± standard error"),
     "vs best": f"paired difference [{1 - LEVEL:.0%} interval, Holm-corrected]",
+    BASELINE: "no feature, only the mean or the classes' shares, against the first row alone",
     "F1": "recovery of the true features",
     "coef sd": "spread between folds",
 }
 _EXPORTED_MEANS = (
     *("train_mse", "train_log_loss", "cv_r2", "cv_accuracy", "cv_auc", "lambda", "l1_ratio"),
     *("n_nonzero", "sparsity", "dof", "coef_sd", "support_precision", "support_recall"),
-    *("support_f1", "coef_error", "relative_risk", "duality_gap", "fit_seconds"),
+    *("support_f1", "coef_error", "relative_risk", "duality_gap", "fit_seconds", "mix"),
 )
 EXPORTED = (
     *("dataset", "method", "penalty", "solver", "rank", "standing", "converged", "seeds"),
@@ -52,9 +53,9 @@ class Table:
 
 
 def tables(board: Leaderboard) -> list[Table]:
-    """The ranking, if there is one, and then a table for each curve."""
+    """The ranking, which ends with the baseline, and then a table for each curve."""
     found = [_curve_table(board, curve) for curve in board.curves]
-    if entries := [*board.ranked, *board.unranked]:
+    if entries := [*board.ranked, *board.unranked, *filter(None, [board.baseline])]:
         found.insert(0, _table(board, "method", [(entry.label, entry) for entry in entries]))
     return found
 
@@ -62,6 +63,7 @@ def tables(board: Leaderboard) -> list[Table]:
 def explained(shown: Sequence[Table]) -> str:
     """What the columns of these tables mean."""
     headings = {heading for table in shown for heading in table.headings[1:]}
+    headings |= {row.name for table in shown for row in table.rows} & {BASELINE}
     return " ".join(
         f"{name}: {meaning}." for name, meaning in _MEANINGS.items() if name in headings
     )
@@ -70,7 +72,7 @@ def explained(shown: Sequence[Table]) -> str:
 def _curve_table(board: Leaderboard, curve: Curve) -> Table:
     values = list(curve.points)
     shown = {*values[:: math.ceil(len(values) / MOST_CURVE_ROWS)], values[-1], curve.lowest}
-    named = [(f"{curve.key_name}={number(x, 3)}", curve.points[x]) for x in sorted(shown)]
+    named = [(f"{curve.key_name}={typeable(x)}", curve.points[x]) for x in sorted(shown)]
     return replace(_table(board, curve.label, named), is_curve=True)
 
 
@@ -111,7 +113,7 @@ def records(boards: Sequence[Leaderboard]) -> list[list[object]]:
     return [
         _record(board, entry, place)
         for board in boards
-        for place, entry in enumerate(board.entries, 1)
+        for place, entry in enumerate([*board.entries, *filter(None, [board.baseline])], 1)
     ]
 
 

@@ -31,6 +31,16 @@ def number(value: float, digits: int = 4) -> str:
     return re.sub(r"e\+?(-?)0?", r"e\1", f"{value + 0.0:,.{digits}g}")  # + 0.0 turns -0.0 to 0.0
 
 
+def nines(value: float) -> int:
+    """How many digits it takes before a number just below 1 can be told from 1."""
+    return -math.ceil(math.log10(1 - value)) if 0.9 < value < 1 else 0
+
+
+def typeable(value: float) -> str:
+    """A setting as it would be typed: six digits of the value and, near 1, of what it lacks."""
+    return re.sub(r"e\+?(-?)0?", r"e\1", f"{value:.{min(6 + nines(value), 16)}g}")
+
+
 def with_error(value: float, error: float) -> str:
     """`value ± error`, both to the error's second digit."""
     if not math.isfinite(value):
@@ -41,6 +51,14 @@ def with_error(value: float, error: float) -> str:
     if decimals > 5 or abs(value) >= 1e7:
         return f"{number(value)} ± {number(error, 2)}"
     return f"{value:,.{max(decimals, 0)}f} ± {error:,.{max(decimals, 0)}f}"
+
+
+def percent(share: float) -> str:
+    return "over 99%" if 0.99 < share <= 1 else f"{number(100 * share, 2)}%"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
 
 
 def duration(seconds: float) -> str:

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from regbench.evaluation.comparison import NEGLIGIBLE
 from regbench.report.leaderboard import Curve, Entry, Leaderboard
-from regbench.report.text import counted, listed, number
+from regbench.report.text import counted, listed, number, p_value, percent
 
 _DATASETS_IN_A_SENTENCE = 3
 
@@ -17,21 +18,41 @@ def verdict(board: Leaderboard) -> str:
     best, *rivals = board.ranked
     if not best.converged:
         return "There is no verdict: no ranked method converged."
+    if not board.has_winner:
+        return _no_winner(board)
     rivals = [entry for entry in rivals if entry.converged]
     if not rivals:
         rival = "converged rival" if board.ranked[1:] else "rival"
-        return f"{best.name} has no {rival} to be compared with."
-    if len(board.tied) > 1:
+        among_methods = f"{best.name} has no {rival} to be compared with."
+    elif len(board.tied) > 1:
         tied = listed([entry.name for entry in board.tied])
-        return f"There is no clear difference between {tied}; {_tie_break(board)}."
-    runner_up, difference = rivals[0], rivals[0].difference
-    assert difference is not None
-    percent = 100 * difference.mean / runner_up.error
+        among_methods = f"There is no clear difference between {tied}; {_tie_break(board)}."
+    else:
+        margin = _margin(rivals[0], f"{rivals[0].name}, the runner-up")
+        among_methods = f"{_lead(board)}: its {board.loss_name} is {margin}."
+    if not (board.baseline and board.baseline.difference):
+        return among_methods
+    doubt = "" if board.beats_baseline else ", but too erratic for a clear difference"
+    margin = _margin(board.baseline, "the baseline")
+    return f"{among_methods} The best {board.loss_name} is {margin}{doubt}."
+
+
+def _no_winner(board: Leaderboard) -> str:
+    assert board.baseline
+    best = board.ranked[0]
+    if best.error >= (1 - NEGLIGIBLE) * board.baseline.error:
+        return "Nothing beats the baseline: using no feature at all predicts as well."
     return (
-        f"{_lead(board)}: its {board.loss_name} is "
-        f"{'over 99' if percent > 99 else number(percent, 2)}% below that of {runner_up.name}, "
-        f"the runner-up ({_p_value(difference.p_value)})."
+        f"Nothing clearly beats the baseline. The {board.loss_name} of {best.name} is "
+        f"{_margin(board.baseline, 'the baseline')}, which may be chance."
     )
+
+
+def _margin(other: Entry, name: str) -> str:
+    """How far the best is ahead of another."""
+    assert other.difference
+    share = percent(other.difference.mean / other.error)
+    return f"{share} below that of {name} ({p_value(other.difference.p_value)})"
 
 
 def _lead(board: Leaderboard) -> str:
@@ -40,16 +61,15 @@ def _lead(board: Leaderboard) -> str:
 
 def _tie_break(board: Leaderboard) -> str:
     tied = board.tied
-    fewest = min(entry.mean("n_nonzero") for entry in tied)
-    sparsest = [entry for entry in tied if entry.mean("n_nonzero") == fewest]
+    fewest = number(min(entry.mean("n_nonzero") for entry in tied), 3)  # as the table shows it
+    sparsest = [entry for entry in tied if number(entry.mean("n_nonzero"), 3) == fewest]
     fastest = min(sparsest, key=lambda entry: entry.mean("fit_seconds"))
     if len(sparsest) == len(tied):
         return f"they are equally sparse, and {fastest.name} is the fastest"
-    return f"{fastest.name} is the sparsest of them, with {number(fewest, 3)} non-zero"
-
-
-def _p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+    if len(sparsest) > 1:
+        names = listed([entry.name for entry in sparsest])
+        return f"{names} are equally sparse, with {fewest} non-zero"
+    return f"{fastest.name} is the sparsest of them, with {fewest} non-zero"
 
 
 def headline(boards: Sequence[Leaderboard]) -> str:
@@ -64,6 +84,8 @@ def headline(boards: Sequence[Leaderboard]) -> str:
 
 
 def _outcome(board: Leaderboard, brief: bool = False) -> str:
+    if not board.has_winner:
+        return "nothing clearly beats the baseline"
     if sum(entry.converged for entry in board.ranked) < 2:
         return "there is nothing to rank"
     if len(board.tied) == 1:
@@ -77,8 +99,13 @@ def standing(board: Leaderboard, entry: Entry) -> str:
     """An entry's place in a word or two."""
     if not entry.converged:
         return "not converged"
+    if entry is board.baseline:
+        if not board.has_winner:
+            return "best" if entry.error * (1 - NEGLIGIBLE) <= board.ranked[0].error else "tied"
+        if entry.difference:
+            return "worse" if board.beats_baseline else "uncertain"
     members = {
-        "best": board.ranked[:1],
+        "best": board.ranked[:1] if board.has_winner else (),
         "tied": board.tied,
         "uncertain": board.uncertain,
         "worse": board.ranked,
@@ -102,12 +129,12 @@ def basis(board: Leaderboard) -> str:
 
 def remarks(board: Leaderboard) -> list[str]:
     """What a reader must know before trusting the table."""
-    found = []
-    if failed := [entry.name for entry in board.entries if not entry.converged]:
-        found.append(
-            f"Not converged, so unable to win: {listed(failed)}. "
-            "Raise solver.epochs, lower solver.lr, or use solver=auto."
-        )
+    found = list(board.cautions)
+    if failed := [entry for entry in board.entries if not entry.converged]:
+        names = listed([entry.name for entry in failed])
+        found.append(f"Not converged, so unable to win: {names}. {_remedy(failed)}")
+    if board.best and not board.baseline:
+        found.append("An earlier release stored these runs, with no baseline. Run them again.")
     if erratic := [entry.name for entry in board.uncertain]:
         found.append(
             f"Over twice the best {board.loss_name}, but too erratic for a clear difference: "
@@ -120,6 +147,14 @@ def remarks(board: Leaderboard) -> list[str]:
             f"Left out: {counted(board.runs_left_out, 'run')} on seeds that other methods lack."
         )
     return found + list(dict.fromkeys(map(_optimism, board.curves)))
+
+
+def _remedy(failed: Sequence[Entry]) -> str:
+    settings = [entry.runs[0].params for entry in failed]
+    if any("solver.epochs" in params for params in settings):
+        return "Raise solver.epochs, or use solver=auto."
+    is_auto = all(params["solver"] == "auto" for params in settings)
+    return "Raise solver.tol." if is_auto else "Use solver=auto."
 
 
 def _optimism(curve: Curve) -> str:

@@ -17,6 +17,7 @@ from regbench.solvers.tridiagonal import Tridiagonal
 _SMALL = 400  # up to this many coefficients, factorising beats descending on sparse data
 _LARGE = 4000  # past this many, a dense factorisation is out of reach
 _FEWEST_EPOCHS = 500
+_FALLBACK_EPOCHS = 2000  # where rounding defeats the active set, more would not help either
 _GRAM_CONDITION = 1e9  # past this bound on the condition number, a Gram matrix loses too much
 
 
@@ -24,7 +25,10 @@ _GRAM_CONDITION = 1e9  # past this bound on the condition number, a Gram matrix 
 class Auto(Solver):
     name = "auto"
     is_exact = True
-    remedy = "The problem is too ill-conditioned for that: raise lambda or solver.tol."
+    remedy = (
+        "The problem is too ill-conditioned for that. Where columns are nearly equal, replace one "
+        "by their difference; or raise solver.tol."
+    )
 
     def attempts(self, task: Task) -> Iterator[Solver]:
         ranked = _for_smooth(task) if task.is_smooth else _for_l1(task)
@@ -41,7 +45,7 @@ def _for_l1(task: Task) -> list[Solver]:
         size = min(size, int(np.count_nonzero(task.start.coefs)))
     if problem.is_sparse and size > _SMALL:
         return _descent_then(task, ActiveSet())
-    return [ActiveSet(), CoordinateDescent()]
+    return [ActiveSet(), CoordinateDescent(_FALLBACK_EPOCHS)]
 
 
 def _descent_then(task: Task, *direct: Solver) -> list[Solver]:

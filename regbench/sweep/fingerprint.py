@@ -2,20 +2,29 @@
 
 import hashlib
 import inspect
+import json
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 import regbench
+from regbench.data.dataset import Schema
+from regbench.data.file import File
+from regbench.data.loading import is_fixed, load_dataset
 from regbench.job import Job
 
 # These draw the random numbers and do the sums.
 _LIBRARIES = ("numpy", "scipy", "scikit-learn")
 
 
-def fingerprint(config: str, job: Job, data_digest: str | None) -> str:
-    # A user's own kind of dataset has its code outside the package.
-    return _digest(config, data_digest or "", code_digest(), _source_digest(type(job.dataset)))
+def fingerprint(config: str, job: Job, schema: Schema | None) -> str:
+    """A draw is left out: it is known only to the worker that makes it."""
+    if isinstance(job.dataset, File):  # t.csv and ./t.csv are one file
+        node = json.loads(config)
+        node["dataset"]["path"] = str(Path(str(job.dataset.path)).expanduser().resolve())
+        config = json.dumps(node)
+    data = f"{schema.digest} {schema.content}" if schema and is_fixed(job.dataset) else ""
+    return _digest(config, data, code_digest(), generator_digest(job) or "")
 
 
 @cache
@@ -25,12 +34,26 @@ def code_digest() -> str:
     return _digest(*sources, *map(version, _LIBRARIES))
 
 
+def generator_digest(job: Job) -> str | None:
+    """Of the module of a user's own kind of dataset. None for regbench's own."""
+    kind: type = type(job.dataset)
+    return None if kind.__module__.startswith("regbench.") else _source_digest(kind)
+
+
+def current_draw(job: Job) -> str | None:
+    """The digest of what the job's generator draws today, or None if it fails."""
+    try:
+        return load_dataset(job.dataset, job.seed, job.cv.column).schema.content
+    except (Exception, SystemExit):  # the job will meet the fault again, and report it
+        return None
+
+
 @cache
 def _source_digest(kind: type) -> str:
     try:
         return _digest(inspect.getsource(inspect.getmodule(kind) or kind))
     except (OSError, TypeError):  # it was defined at a prompt
-        return ""
+        return _digest(kind.__qualname__)
 
 
 def _digest(*texts: str) -> str:

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
-from regbench.data.dataset import Dataset
+from regbench.data.dataset import Dataset, Schema
+from regbench.data.loading import load_dataset
 from regbench.errors import InputError, UnsupportedError
 from regbench.job import Job
 from regbench.result import Result
@@ -23,8 +24,8 @@ class Task:
     dataset: Dataset | None  # fixed data, read once. A worker draws synthetic data itself
 
     @property
-    def digest(self) -> str | None:
-        return self.dataset.schema.digest if self.dataset else None
+    def schema(self) -> Schema | None:
+        return self.dataset.schema if self.dataset else None
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def attempt(job: Job, dataset: Dataset | None, threads: int) -> Outcome:
     """Run one job on so many cores. A fault becomes the outcome, so that the sweep goes on."""
     try:
         start = time.perf_counter()
-        result = run_job(job, dataset or job.dataset.load(job.seed, job.cv.column), threads)
+        dataset = dataset or load_dataset(job.dataset, job.seed, job.cv.column)
+        result = run_job(job, dataset, threads)
         return Success(result, time.perf_counter() - start)
     except UnsupportedError as error:
         return Skip(str(error))

@@ -43,14 +43,15 @@ def result_files(result: Result) -> dict[str, bytes]:
 
 def read_folds(store: Store, run: Run) -> tuple[FoldScore, ...]:
     return tuple(
-        FoldScore(**{name: kind(row[name] or "nan") for name, kind in _FOLD_TYPES.items()})
+        FoldScore(**{name: kind(row.get(name) or "nan") for name, kind in _FOLD_TYPES.items()})
         for row in _rows(store.read_artifact(run, FOLDS_FILE))
     )
 
 
 def read_path(store: Store, run: Run) -> PathSummary:
     with np.load(io.BytesIO(store.read_artifact(run, PATH_FILE))) as arrays:
-        parts: dict[str, Any] = {field.name: arrays[field.name] for field in fields(PathSummary)}
+        stored = {"rare": np.arange(0), **arrays}  # the first release did not store it
+    parts: dict[str, Any] = {field.name: stored[field.name] for field in fields(PathSummary)}
     parts["names"] = tuple(parts["names"].tolist())
     return PathSummary(**parts)
 

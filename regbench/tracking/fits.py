@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
 
 from regbench.arrays import Floats, Indices
 from regbench.report.coefficients import coefficients_csv
@@ -12,7 +13,7 @@ from regbench.tracking import names
 from regbench.tracking.artifacts import result_files
 from regbench.tracking.dashboard import colour_tags
 from regbench.tracking.model import MODEL_FILE, dataset_input, model_json
-from regbench.tracking.record import RunRecord
+from regbench.tracking.record import RunRecord, description
 
 # Each point of a curve is a row in the store, which a server takes long to write and the UI to
 # draw. The artifacts keep every point.
@@ -30,6 +31,7 @@ class Origin:
     fingerprint: str
     code: str
     sweep: str | None = None
+    generator: str | None = None
 
 
 def fit_record(
@@ -42,7 +44,11 @@ def fit_record(
         names.TUNED: str(result.tuned).lower(),
         names.SYNTHETIC: str(schema.truth is not None).lower(),
         names.DATA: schema.digest,
-        names.NOTES: "\n".join((*result.notes, *schema.notes)),
+        names.CONTENT: schema.content,
+        names.GENERATOR: origin.generator,
+        names.NOTES: "\n".join((*result.cautions, *result.notes, *schema.notes)),
+        names.CAUTIONS: "\n".join(result.cautions),
+        MLFLOW_RUN_NOTE: description([*result.cautions, *result.notes]),
     }
     files = {
         "coefficients.csv": coefficients_csv(result).encode(),

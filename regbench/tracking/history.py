@@ -1,7 +1,7 @@
 """Finished fits, read back from the store."""
 
 from collections.abc import Collection, Iterable
-from functools import partial
+from functools import cache, partial
 
 from mlflow.entities import Run
 
@@ -10,6 +10,7 @@ from regbench.report.runs import FinishedRun
 from regbench.tracking import names
 from regbench.tracking.artifacts import read_folds, read_history, read_path
 from regbench.tracking.direct import read_directly
+from regbench.tracking.model import read_predictor
 from regbench.tracking.store import Store
 from regbench.tracking.writers import SqliteWriter
 
@@ -60,9 +61,14 @@ def _finished(store: Store, runs: Iterable[Run]) -> list[FinishedRun]:
             metrics=run.data.metrics,
             converged=run.data.tags[names.CONVERGED] == "true",
             digest=run.data.tags.get(names.DATA),
-            folds=partial(read_folds, store, run),
+            folds=cache(partial(read_folds, store, run)),
             path=partial(read_path, store, run),
             history=partial(read_history, store, run),
+            predictor=partial(read_predictor, store, run),
+            content=run.data.tags.get(names.CONTENT),
+            generator=run.data.tags.get(names.GENERATOR),
+            sweep=run.data.tags.get(names.SWEEP),
+            cautions=run.data.tags.get(names.CAUTIONS, "").splitlines(),
         )
         for run in runs
     ]

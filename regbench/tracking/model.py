@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 MODEL_FILE = "model.json"
 MODEL_NAME = "model"
+NOT_CONVERGED = "This model did not converge: it is not the fit that its settings describe."
 _DIGEST_LENGTH = 32  # MLflow allows 36
 
 
@@ -128,11 +129,17 @@ class _Pyfunc:
 
         predictor = self._predictor
         is_frame = isinstance(rows, pd.DataFrame)
-        X = rows_from_frame(predictor, rows) if is_frame and not predictor.is_sparse else rows
+        X, offsets = rows, np.zeros(1)
+        notes = [] if predictor.converged else [NOT_CONVERGED]
+        if is_frame and not predictor.is_sparse:
+            encoded = rows_from_frame(predictor, rows)
+            X, offsets, notes = encoded.X, offsets + encoded.offsets, notes + encoded.notes
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
         if params and params.get("probabilities"):
             index = rows.index if is_frame else None
-            return pd.DataFrame(predictor.probabilities(X), index, predictor.classes)
-        return predictor.predict(X)
+            return pd.DataFrame(predictor.probabilities(X, offsets), index, predictor.classes)
+        return predictor.predict(X, offsets)
 
 
 def _load_pyfunc(path: str) -> _Pyfunc:

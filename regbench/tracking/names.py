@@ -8,9 +8,12 @@ VERSION = "regbench.version"
 SWEEP = "regbench.sweep"
 FINGERPRINT = "regbench.fingerprint"  # of config, data and code together
 CODE = "regbench.code"
-DATA = "regbench.data"  # a digest of fixed data; synthetic data has none
+DATA = "regbench.data"  # a digest of fixed data's source, such as a file; a draw has none
+CONTENT = "regbench.content"  # a digest of the data as loaded, fixed or drawn
+GENERATOR = "regbench.generator"  # a digest of the source of a user's own kind of dataset
 SOLVER = "regbench.solver"  # the one that ran
 NOTES = "regbench.notes"
+CAUTIONS = "regbench.cautions"  # what in the data would mislead, one a line
 ERROR = "regbench.error"  # why a job failed
 
 FITS = f"tags.`{KIND}` = 'fit'"  # as a filter

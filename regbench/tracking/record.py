@@ -1,9 +1,12 @@
 """Everything that one run logs, as plain values."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from mlflow.entities import DatasetInput
+
+from regbench.report.text import printable
 
 
 @dataclass(frozen=True)
@@ -17,3 +20,12 @@ class RunRecord:
     inputs: Sequence[DatasetInput] = ()
     seconds: float = 0.0  # the work that came before logging
     status: str = "FINISHED"
+
+
+def description(sentences: Iterable[str]) -> str:
+    """Paragraphs that stay text, by character references: MLflow's Markdown does not honour a
+    backslash before `<`."""
+    signs = re.compile(r"[\\`*_\[\]<>&#|~:@/]|(?<=www)\.")
+    return "\n\n".join(
+        signs.sub(lambda sign: f"&#{ord(sign[0])};", printable(one)) for one in sentences
+    )

@@ -17,6 +17,7 @@ class EarlierRun:
     run_id: str
     fingerprint: str
     sweep: str | None
+    content: str | None
     params: Mapping[str, str]
     metrics: Mapping[str, float]  # without the curves
     converged: bool
@@ -42,6 +43,7 @@ def earlier_runs(
             run_id=run.info.run_id,
             fingerprint=tags[names.FINGERPRINT],
             sweep=tags.get(names.SWEEP),
+            content=tags.get(names.CONTENT),
             params=run.data.params,
             metrics={key: value for key, value in run.data.metrics.items() if "/" not in key},
             converged=tags.get(names.CONVERGED) == "true",

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -16,13 +15,13 @@ from regbench.report.finding import Finding
 from regbench.report.leaderboard import Leaderboard
 from regbench.report.page import comparison_page
 from regbench.report.tables import leaderboard_csv
-from regbench.report.text import counted, listed, printable
+from regbench.report.text import counted, listed
 from regbench.report.verdict import headline
 from regbench.tracking import names
 from regbench.tracking.address import without_credentials
 from regbench.tracking.history import in_sweep
 from regbench.tracking.model import find_fit
-from regbench.tracking.record import RunRecord
+from regbench.tracking.record import RunRecord, description
 from regbench.tracking.store import Store
 
 SUMMARIES = f"tags.`{names.KIND}` = 'summary'"
@@ -74,17 +73,10 @@ def write_summary(store: Store, summary: Summary, boards: Sequence[Leaderboard])
         names.KIND: "summary",
         names.SWEEP: summary.sweep,
         names.FINGERPRINT: fingerprint,
-        MLFLOW_RUN_NOTE: "\n\n".join(map(_not_markdown, sentences)),
+        MLFLOW_RUN_NOTE: description(sentences),
     }
     record = RunRecord(name=f"summary: {subject}", tags=tags, artifacts=files)
     return store.client.get_run(store.write_run(record))
-
-
-def _not_markdown(text: str) -> str:
-    """Character references, since MLflow's Markdown does not honour a backslash before `<`."""
-    return re.sub(
-        r"[\\`*_\[\]<>&#|~:@/]|(?<=www)\.", lambda sign: f"&#{ord(sign[0])};", printable(text)
-    )
 
 
 def figure_location(run: Run) -> str:

@@ -27,7 +27,8 @@ def test_a_sweep_ends_in_a_verdict_that_compare_repeats(cli, store, workdir):
     for run in store.search(FITS):
         losses[run.data.params["penalty"]][run.data.params["seed"]] = run.data.metrics["cv_mse"]
     none, lasso = ([losses[name][seed] for seed in "012345"] for name in ("none", "lasso"))
-    best, worse = regbench.compare().itertuples()
+    best, worse, baseline = regbench.compare().itertuples()
+    assert (baseline.method, baseline.n_nonzero) == ("baseline", 0)
     assert (best.method, best.rank, worse.standing) == ("lasso", 1, "worse")
     assert (best.cv_mse, best.cv_mse_se) == pytest.approx((np.mean(lasso), stats.sem(lasso)))
     assert worse.p_value == pytest.approx(stats.ttest_rel(none, lasso).pvalue)
@@ -51,8 +52,8 @@ def test_a_fixed_table_is_compared_by_its_folds(cli):
 def test_a_sweep_includes_what_it_resumed_and_nothing_else(cli, store):
     cli(*SMALL, "penalty=none,ridge")
     cli(*SMALL, "penalty=ridge,lasso")
-    assert sorted(regbench.compare("sweep=last").method) == ["lasso", "ridge"]
-    assert len(regbench.compare()) == 3
+    assert sorted(regbench.compare("sweep=last").method) == ["baseline", "lasso", "ridge"]
+    assert sorted(regbench.compare().method) == ["baseline", "lasso", "none", "ridge"]
     assert "lasso" in cli(*SMALL, "penalty=ridge,lasso").out
     assert len(list(store.search(SUMMARIES))) == 2
 
@@ -60,7 +61,7 @@ def test_a_sweep_includes_what_it_resumed_and_nothing_else(cli, store):
 def test_an_interrupted_sweep_has_no_summary_and_is_still_compared(cli, store):
     cli(*SMALL, "penalty=ridge,lasso")
     store.client.delete_run(next(store.search(SUMMARIES)).info.run_id)
-    assert len(regbench.compare("sweep=last")) == 2
+    assert sorted(regbench.compare("sweep=last").method) == ["baseline", "lasso", "ridge"]
 
 
 def test_every_run_counts_past_a_page_and_other_runs_do_not(store):

@@ -203,8 +203,9 @@ def test_a_model_of_format_1_keeps_its_meaning():
         }
     }""")
     frame = pd.DataFrame({"x": ["1,500 kg", "-9"], "t": ["B", "new"], "on": ["01/02/1970", None]})
-    with pytest.warns(UserWarning, match="'t' has a level that training never saw"):
-        assert predictor.predict(rows_from_frame(predictor, frame)).tolist() == [114, 12]
+    rows = rows_from_frame(predictor, frame)
+    assert "'t' has a level that training never saw" in rows.notes[0]
+    assert predictor.predict(rows.X, rows.offsets).tolist() == [114, 12]
 
 
 def test_a_frame_that_pandas_has_changed(cli, store):
@@ -221,7 +222,22 @@ def test_a_frame_that_pandas_has_changed(cli, store):
     X = np.column_stack([pd.get_dummies(cellar)[["", "dry", "NA"]], frame["new"]])
 
     exact = frame.replace("", None).astype({"new": int})
-    np.testing.assert_array_equal(rows_from_frame(predictor, exact), X)
-    with pytest.warns(UserWarning, match="keep_default_na=False"):
-        guessed = rows_from_frame(predictor, pd.read_csv("train.csv"))
-    np.testing.assert_array_equal(guessed[:, 2], X[:, 0] + X[:, 2])
+    np.testing.assert_array_equal(rows_from_frame(predictor, exact).X, X)
+    guessed = rows_from_frame(predictor, pd.read_csv("train.csv"))
+    assert "keep_default_na=False" in guessed.notes[0]
+    np.testing.assert_array_equal(guessed.X[:, 2], X[:, 0] + X[:, 2])
+
+
+def test_a_model_that_did_not_converge_says_so(cli):
+    import mlflow.pyfunc
+
+    x = np.arange(30.0)
+    pd.DataFrame({"x": x, "z": x + np.sin(x), "y": np.cos(x) + x}).to_csv("train.csv", index=False)
+    job = (*FIT, "dataset.target=y", "penalty=ridge", "lambda=0.01")
+    cli(*job)
+    assert "converge" not in cli("predict", "train.csv").err
+    (run,) = cli(*job, "solver=gd", "solver.epochs=2").runs
+    assert "did not converge" in cli("predict", "train.csv").err
+    model = mlflow.pyfunc.load_model(f"runs:/{run['run_id']}/model")
+    with pytest.warns(UserWarning, match="did not converge"):
+        model.predict(pd.read_csv("train.csv"))

@@ -118,7 +118,7 @@ SAVED = {
         FIRST, *BODY[:3], "2231.875,Q1 Total,,,751.25", *BODY[3:], "-1339.5,Q2 Total,,,659.25"
     ),
     "statistics": lines(CLEAN, "178.475,Mean,,,235.08", "1250.5,Max,,,410"),
-    "bare total of rounded cells": lines(CLEAN, "890,,,,1400"),
+    "bare total of rounded cells": lines(CLEAN, "892,,,,1411"),
     "ruled": lines(FIRST, "---,---,:-:,,===", *BODY),
     "zip": zipped(CLEAN),
     "parquet": FRAME.to_parquet(),
@@ -163,10 +163,19 @@ def test_code_pages(read, encoding, words):
     assert read(text.encode(encoding), target).schema.feature_names == (f"{name}={second}",)
 
 
-def test_a_row_of_means_needs_a_blank_label_to_be_taken_for_one(read):
-    body = "t,a,b,y\nu,1,2,3\nv,2,3,5\nu,4,1,2\nv,5,6,6\n"
-    assert read(body + ",3,3,4").schema.n_samples == 4
-    assert read(body + "u,3,3,4").schema.n_samples == 5
+@pytest.mark.parametrize(
+    "body",
+    [
+        "t,a,b,y\nu,1,2,3\nv,2,3,5\nu,4,1,2\nv,5,6,6\n,3,3,4",  # at the means, with a blank label
+        "t,a,y\nu,1,2\nv,2,3\nu,4,1\nv,3,3\nu,10,9",  # the sums, with a label
+        "a,y\n10,9\n1,2\n2,3\n4,1\n3,3",  # the sums, on top
+        "a,b,y\n1,2,5\n2,3,1\n4,1,2\n3,3,3\n10,9,4",  # sums in two columns of three
+        "a,y\n1,3\n1,3\n2,6\n4,12\n8,24",  # a doubling series
+        "a,y\n8,24\n4,12\n2,6\n1,3\n1,3",
+    ],
+)
+def test_a_real_row_is_never_dropped_as_a_total(read, body):
+    assert read(body).schema.n_samples == 5
 
 
 def test_a_target_behind_numpys_comment_sign(read):
@@ -186,7 +195,7 @@ def test_an_encoding_can_be_given(read):
 
 def test_a_name_lost_to_a_wrong_guess_points_to_the_encoding(read):
     text = lines("x,Größe", "1,1", "2,2", "3,4").encode("mac_roman")
-    with pytest.raises(InputError, match=r"read as cp1252.*dataset\.encoding"):
+    with pytest.raises(InputError, match=r"read as (cp|gb).*dataset\.encoding"):
         read(text, "Größe")
     assert read(text, "Größe", encoding="mac_roman").y.tolist() == [1, 2, 4]
 
@@ -233,7 +242,7 @@ def test_svmlight_stays_sparse(read, pack):
         (lines(CLEAN.strip(), "5,Average,,,7"), "line 8: 'Average' looks like"),
         (lines("x,x,y", "1,2,3", "4,5,7"), "2 columns are named 'x'"),
         (lines("x,y,y", "1,2,3", "4,5,7"), "2 columns are named 'y'"),
-        (lines("5.1,3.5,a", "4.9,3,b", "7,3.2,a"), "first row of column names"),
+        (lines("5.1,3.5,a", "4.9,3,b", "7,3.2,a"), r"dataset\.header=false"),
         (lines("x,price", "1,2"), "no column 'y'.*x, price"),
         (CLEAN.encode("utf-16-le"), r"dataset\.encoding"),
         (gzip.compress(CLEAN.encode())[:-20], "Cannot read"),

@@ -15,6 +15,16 @@ from regbench.job import FoldSpec, Job, PenaltySpec
 from regbench.runner import run_job
 
 
+class SharesForNewLevels(OneHotEncoder):
+    def fit(self, X, y=None):
+        self.shares_ = OneHotEncoder.transform(super().fit(X), X).mean(axis=0)
+        return self
+
+    def transform(self, X):
+        encoded = super().transform(X)
+        return np.where(encoded.any(axis=1, keepdims=True), encoded, self.shares_)
+
+
 @pytest.mark.parametrize(("n", "n_levels"), [(90, 30), (1800, 700)], ids=["dense", "sparse"])
 def test_gaps_and_unseen_levels(tmp_path, n, n_levels):
     rng = np.random.default_rng(0)
@@ -30,7 +40,7 @@ def test_gaps_and_unseen_levels(tmp_path, n, n_levels):
         Job(spec, penalty, cv=FoldSpec("predefined", column="fold")), spec.load(0, "fold")
     )
 
-    one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    one_hot = SharesForNewLevels(handle_unknown="ignore", sparse_output=False)
     pipeline = make_pipeline(
         make_column_transformer((SimpleImputer(), ["x"]), (one_hot, ["t"])),
         StandardScaler(),

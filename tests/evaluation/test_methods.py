@@ -7,7 +7,7 @@ from sklearn.linear_model import Lasso, LinearRegression, Ridge
 
 from regbench import PenalizedClassifier, PenalizedRegressor
 from regbench.evaluation.methods import BLENDS
-from regbench.job import FoldSpec
+from regbench.job import FoldSpec, PenaltySpec
 from tests.reference import column_sds, dataset, draw, line, optimum, run
 
 
@@ -82,6 +82,30 @@ def test_relaxed_lasso_on_separable_classes_falls_back_to_the_lasso():
     y = X[:, 0] > np.median(X[:, 0])
     models = [PenalizedClassifier(name, lam=0.05).fit(X, y) for name in ("lasso", "relaxed-lasso")]
     assert_allclose(models[1].coef_, models[0].coef_, atol=1e-6)
+
+
+def test_a_relaxed_lasso_that_falls_back_says_so():
+    X = draw(40, 3)[0]
+    data = dataset(X, X[:, 0] > np.median(X[:, 0]), classes=2)
+    result = run(data, PenaltySpec("relaxed-lasso", (0.05,), blends=(0.25,)))
+    assert result.metrics["relax"] == 1
+    assert "The model is the plain lasso" in result.notes[0]
+    assert_allclose(result.model.coef, run(data, "lasso", 0.05).model.coef, atol=1e-6)
+
+
+@pytest.mark.parametrize("units", [1e-6, 1, 1e7])
+def test_mix_means_the_same_in_any_units(units):
+    X, y = draw()
+    unit = (y - y.mean()) / y.std()
+    expected = PenalizedRegressor(l1_ratio=0.3).fit(X, unit)
+    model = PenalizedRegressor(mix=0.3).fit(X, units * unit)
+    assert model.mix_ == pytest.approx(0.3)
+    assert_allclose(model.coef_ / units, expected.coef_, atol=1e-8)
+
+
+def test_mix_and_l1_ratio_are_not_given_together():
+    with pytest.raises(ValueError, match="mix and l1_ratio"):
+        PenalizedRegressor(mix=0.3, l1_ratio=0.3).fit(*draw())
 
 
 def test_adaptive_lasso_keeps_a_free_feature_free():

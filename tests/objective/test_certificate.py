@@ -9,6 +9,7 @@ from scipy import sparse, special
 
 from regbench.evaluation.checks import make_sample
 from regbench.objective.certificate import certify
+from regbench.objective.dual_refinement import refined_gap
 from regbench.objective.path import Path
 from regbench.objective.penalty import Penalty
 from tests.reference import draw, mean_loss, objective, optimum
@@ -48,6 +49,22 @@ def test_gap_bounds_the_excess_objective(classes, a, lam, p, pooled, seed):
             gap = certify(problem, penalty, np.array([lam]), path).gaps[0]
             excess = objective(X, y, near, moved, lam, a, classes) - best
             assert excess / problem.null_loss <= gap * (1 + 1e-6) + 1e-12
+            refined = refined_gap(problem, penalty, lam, path)
+            assert excess / problem.null_loss <= refined * (1 + 1e-6) + 1e-12
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_the_refined_gap_is_second_order_in_the_error(classes):
+    X, y, problem = centred_problem(60, 4, classes)
+    coef, intercept = optimum(X, y, 0.01, 1, classes)
+    near, penalty = coef * (1 + 1e-4), Penalty(1.0, 0.0, np.ones(4))
+    path = Path.of(near[None], intercept[None])
+    excess = np.subtract(
+        *(objective(X, y, one, intercept, 0.01, 1, classes) for one in (near, coef))
+    )
+    refined = refined_gap(problem, penalty, 0.01, path)
+    assert excess / problem.null_loss <= refined <= 3 * excess / problem.null_loss
+    assert refined < certify(problem, penalty, np.array([0.01]), path).gaps[0] / 100
 
 
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])

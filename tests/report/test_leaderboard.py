@@ -2,6 +2,7 @@
 
 import csv
 import io
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
@@ -13,7 +14,7 @@ from regbench.report.page import comparison_page
 from regbench.report.runs import FinishedRun
 from regbench.report.sweep_summary import print_leaderboards
 from regbench.report.tables import leaderboard_csv
-from regbench.report.verdict import headline, remarks, verdict
+from regbench.report.verdict import headline, remarks, standing, verdict
 from regbench.result import FoldScore
 
 DEFAULTS = {"dataset": "sparse", "cv": "kfold", "cv.folds": "5", "solver": "auto", "lambda": "auto"}
@@ -34,6 +35,7 @@ def run(penalty, losses, seed=0, nonzero=10, converged=True, digest=None, params
         folds=lambda: folds,
         path=None,
         history=None,
+        predictor=None,
     )
 
 
@@ -70,6 +72,58 @@ def test_a_tie_names_the_sparsest_of_the_tied():
     assert set(labels(board.tied)) == {"ridge", "elastic-net"}
     assert "no clear difference" in verdict(board)
     assert "elastic-net is the sparsest" in verdict(board)
+
+
+def test_sparsest_is_not_said_of_a_tie():
+    board = board_of(
+        draws("ridge", 10, nonzero=50),
+        draws("elastic-net", 10.01, nonzero=20.04),
+        draws("lasso", 10.01, nonzero=20),
+    )
+    assert "sparsest" not in verdict(board)
+    assert "are equally sparse, with 20 non-zero" in verdict(board)
+
+
+@pytest.mark.parametrize(
+    ("gains", "opening", "standings"),
+    [
+        ([-0.1] * 10, "Nothing beats the baseline", ["tied", "best"]),
+        ([0.5, -0.4] * 5, "Nothing clearly beats the baseline", ["tied", "tied"]),
+        ([0.5, 0.4] * 5, "lasso has no rival", ["best", "worse"]),
+        ([1e4] + [1] * 9, "lasso has no rival", ["best", "uncertain"]),
+    ],
+)
+def test_the_baseline_is_in_the_paired_test(gains, opening, standings):
+    runs = draws("lasso", 10)
+    own = np.array([one.metrics["cv_mse"] for one in runs])
+    for one, error in zip(runs, own + gains, strict=True):
+        one.metrics["baseline_mse"] = error
+    board = board_of(runs)
+    assert board.baseline.error == pytest.approx(np.mean(own + gains))
+    assert board.baseline.difference.p_value == pytest.approx(
+        stats.ttest_rel(own + gains, own).pvalue, abs=1e-9
+    )
+    assert verdict(board).startswith(opening)
+    assert [standing(board, entry) for entry in (board.best, board.baseline)] == standings
+
+
+@pytest.mark.parametrize(
+    ("params", "advice"),
+    [
+        ({"solver": "auto"}, "Raise solver.tol."),
+        ({"solver": "cd"}, "Use solver=auto."),
+        ({"solver": "gd", "solver.epochs": "9"}, "Raise solver.epochs, or use solver=auto."),
+    ],
+)
+def test_advice_suits_the_solver_that_failed(params, advice):
+    board = board_of([run("lasso", 1, converged=False, params=params)])
+    assert remarks(board)[0].endswith(f". {advice}")
+
+
+def test_a_generator_that_ignores_its_seed_gives_no_independent_draws():
+    assert not board_of(
+        [replace(one, content="same") for one in draws("lasso", 1)]
+    ).best.independent
 
 
 def test_a_method_that_blows_up_on_one_draw_is_not_offered_as_a_tie(capsys):
@@ -162,7 +216,7 @@ def test_one_missing_job_costs_every_method_that_seed():
     board = board_of(draws("lasso", 10), draws("none", 12), draws("ridge", 10.5, seeds=range(9)))
     assert labels(board.ranked) == ["lasso", "ridge", "none"]
     assert {entry.seeds for entry in board.ranked} == {frozenset(range(9))}
-    assert "Left out: 2 runs" in remarks(board)[0]
+    assert "Left out: 2 runs" in " ".join(remarks(board))
 
 
 def test_a_stray_run_on_an_easy_draw_is_not_ranked():
@@ -204,7 +258,7 @@ def test_one_lambda_given_beforehand_is_ranked():
 
 
 @pytest.mark.parametrize(
-    ("other", "shown"), [("0.5", "0.08511"), ("0.085112345679", "0.085112345678")]
+    ("other", "shown"), [("0.5", "0.0851123"), ("0.085112345679", "0.085112345678")]
 )
 def test_long_numbers_are_rounded_unless_that_would_merge_them(other, shown):
     runs = [run("lasso", 1, params={"dataset.snr": snr}) for snr in ("0.085112345678", other)]

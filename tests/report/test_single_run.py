@@ -48,7 +48,7 @@ def test_the_summary_of_a_regression(summary):
     metrics, text = result.metrics, summary(result)
     assert f"{with_error(metrics['cv_mse'], metrics['cv_mse_se'])} held out" in text
     assert f"{number(metrics['train_mse'])} in training" in text
-    assert f"{number(metrics['lambda'])} by the min rule" in text
+    assert f"{metrics['lambda']:.6g} by the min rule" in text
     assert f"3 of 3 true features found, {metrics['n_nonzero'] - 3:.0f} false" in text
     assert number(result.model.coef[0, 0]) in text
     assert "nested" in text

@@ -150,8 +150,19 @@ def test_ill_conditioned_least_squares_keeps_its_digits(standardize):
 @pytest.mark.parametrize("penalty", ["none", "ridge", "lasso", "elastic-net"])
 def test_columns_in_wildly_different_units(penalty):
     X, y = draw(60, 6)
-    warnings.filterwarnings("ignore", "The error is still falling")  # no grid spans such units
+    warnings.filterwarnings("ignore", ".*amounts to ridge")
     X *= 10.0 ** np.array([-8, 8, 0, 4, -4, 2])
     model = PenalizedRegressor(penalty, l1_ratio=0.5, standardize=False).fit(X, y)
-    assert model.gap_ <= 1e-6
+    assert model.gap_ <= 1e-7  # a margin, so that no processor's rounding decides
     assert worst_violation(model, X, y) < 1e-6
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_near_separation_weights_equal_repeated_rows_to_many_digits(classes):
+    rng = np.random.default_rng(0)
+    X, y, weights = rng.random((15, 30)), np.arange(15) % classes, rng.integers(1, 5, 15)
+    weighted = PenalizedClassifier(lam=4e-7, l1_ratio=0.9).fit(X, y, weights)
+    repeated = PenalizedClassifier(lam=4e-7, l1_ratio=0.9).fit(
+        X.repeat(weights, 0), y.repeat(weights)
+    )
+    assert_allclose(weighted.decision_function(X), repeated.decision_function(X), 0, 1e-9)

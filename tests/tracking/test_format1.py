@@ -74,3 +74,27 @@ def test_its_config_repeats_the_run(cli):
     (run,) = cli(*words, "output=json").runs
     for name in ("cv_mse", "lambda", "coef_l1_norm"):
         assert run["metrics"][name] == pytest.approx(RUNS["auto"]["metrics"][name])
+
+
+def test_its_model_gives_a_new_level_the_training_shares(ids, cli):
+    towns = ["Ely", "Hay", "Rye", "Bath", ""]
+    pd.DataFrame({"area": 80, "town": towns, "sold": "2020-05-01"}).to_csv("new.csv", index=False)
+    found = pd.read_csv(io.StringIO(cli("predict", "new.csv", f"run={ids['auto']}").out)).prediction
+    assert found[3:].tolist() == pytest.approx([found[:3].mean()] * 2)  # each had a third
+
+
+def test_a_new_run_on_the_same_file_joins_its_leaderboard(ids, cli):
+    assert "with no baseline" in cli("compare", "report=none").out
+    words = ("--config-dir", FROZEN / "auto", f"dataset.path={FROZEN / 'houses.csv'}")
+    cli(*words, "lambda=3")
+    table = regbench.compare()
+    assert (table.dataset.nunique(), len(table)) == (1, len(FITS) + 2)
+
+
+def test_it_stays_apart_where_the_file_is_now_read_differently(ids, cli, store):
+    model = json.loads((FROZEN / "auto" / "model.json").read_text())
+    model["means"][0] -= 37  # as when a -999 was fitted
+    for name in FITS:
+        store.client.log_dict(ids[name], model, "model.json")
+    cli("--config-dir", FROZEN / "auto", f"dataset.path={FROZEN / 'houses.csv'}")
+    assert regbench.compare().dataset.nunique() == 2

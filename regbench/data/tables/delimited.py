@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from regbench.data.tables.grid import JOINT, gather, is_empty, packed
-from regbench.data.tables.header import HEAD_CHARACTERS, HEAD_ROWS, find_header
+from regbench.data.tables.header import (
+    HEAD_CHARACTERS,
+    HEAD_ROWS,
+    find_header,
+    first_data_row,
+    refuse_data_as_header,
+    skipped_above,
+)
 from regbench.data.tables.table import Table
 from regbench.data.tables.words import name_key, on_lines
 from regbench.errors import InputError
@@ -21,29 +28,32 @@ _LONGEST_CELL = 1 << 24  # characters; a map's outline or a document passes the 
 @dataclass(frozen=True)
 class Layout:
     separator: str
-    header_line: int
+    header_line: int  # or the last before the data
     names: list[str]
     skipped_above: bool
+    below: list[list[str]]
     score: tuple[int, bool, float]  # higher where the separator suits the file better
 
 
-def read_delimited(text: Iterator[str], wanted: Sequence[str]) -> Table:
+def read_delimited(text: Iterator[str], wanted: Sequence[str], has_header: bool | None) -> Table:
     head = _head(text)
     if head and head[0].count("\0") > 1:
         raise InputError(
             "The file is no text that can be read. Save it as CSV, or set dataset.encoding "
             "(utf-16-le, perhaps)."
         )
-    layouts = [layout for mark in SEPARATORS if (layout := _layout(head, mark, wanted))]
+    layouts = list(filter(None, (_layout(head, mark, wanted, has_header) for mark in SEPARATORS)))
     if not layouts:
         raise InputError("The file holds no table. It needs a row of column names, then the data.")
     layout = max(layouts, key=lambda layout: layout.score)
+    if has_header is None and wanted:
+        refuse_data_as_header(layout.names, layout.below, wanted[0], layout.header_line)
     rows = _rows(chain(head, text), layout.separator)
     remarks: list[int] = []
     table = gather(layout.names, _body(rows, layout, remarks))
     table.separator = layout.separator
     if layout.skipped_above:
-        table.notes.append(f"The header is line {layout.header_line}; what is above was skipped.")
+        table.notes.append(skipped_above(layout.header_line, has_header))
     if remarks:
         table.notes.append(f"Skipped remarks on {on_lines(remarks)}.")
     return table
@@ -58,7 +68,9 @@ def _head(text: Iterator[str]) -> list[str]:
     return head
 
 
-def _layout(head: list[str], separator: str, wanted: Sequence[str]) -> Layout | None:
+def _layout(
+    head: list[str], separator: str, wanted: Sequence[str], has_header: bool | None
+) -> Layout | None:
     lines, rows = [], []
     with suppress(InputError):  # the wrong separator, or a head that ends inside quotes
         for line, row in _rows(head, separator):
@@ -67,6 +79,16 @@ def _layout(head: list[str], separator: str, wanted: Sequence[str]) -> Layout | 
                 rows.append(row.split(JOINT))
     if not rows:
         return None
+    if has_header is False:
+        first, names = first_data_row(rows)
+        fitting = sum(len(row) == len(names) for row in rows[first:]) / len(rows)
+        # Where another separator fits as well, spaces and commas are within the cells.
+        score: tuple[int, bool, float] = (
+            len(names) > 1 and fitting > 0.5,
+            separator != " ",
+            fitting + (separator != ",") / 1e3,
+        )
+        return Layout(separator, lines[first] - 1, names, first > 0, [], score)
     header = find_header(rows, wanted)
     names, below = rows[header.position], rows[header.position + 1 :]
     if separator == " " and names[0] == "#":  # as NumPy writes a header
@@ -80,7 +102,7 @@ def _layout(head: list[str], separator: str, wanted: Sequence[str]) -> Layout | 
     # Any separator that a file lacks splits it into one column, which fits perfectly.
     splits = len(names) > 1 and fitting > 0.5 and (separator != " " or header.n_wanted > 0)
     score = header.n_wanted, splits, fitting
-    return Layout(separator, lines[header.position], names, header.position > 0, score)
+    return Layout(separator, lines[header.position], names, header.position > 0, below, score)
 
 
 def _has_row_names(names: list[str], rows: list[list[str]]) -> bool:
@@ -97,7 +119,7 @@ def _rows(text: Iterable[str], separator: str) -> Rows:
     lines = enumerate(text, start=1)
     quoted_rows = _QuotedRows(lines, separator)
     for number, line in lines:
-        line = line.strip() if separator == " " else line.rstrip("\n")
+        line = line.strip().replace("\t", " ") if separator == " " else line.rstrip("\n")
         if '"' in line or JOINT in line:
             yield number, packed(quoted_rows.cells(number, line))
         elif separator == " ":

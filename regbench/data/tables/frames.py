@@ -1,8 +1,11 @@
-"""Tables whose columns have types already: Parquet files and data frames."""
+"""Tables whose columns have types already: data frames, and files that a library reads as one."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import io
+import json
+import re
+from collections.abc import Callable, Collection, Iterable
 from typing import IO, TYPE_CHECKING
 
 import numpy as np
@@ -18,18 +21,84 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def read_parquet(stream: IO[bytes]) -> Table:
+def _parquet(stream: IO[bytes]) -> pa.Table:
     from pyarrow.parquet import ParquetFile
 
+    file = ParquetFile(stream)
+    n, p = file.metadata.num_rows, len(file.schema_arrow)
+    require_shape(n, p, TOO_LARGE)
+    require_memory(BYTES_PER_DENSE_CELL * n * p, f"A table of {n:,} × {p:,}", TOO_LARGE)
+    return file.read()
+
+
+def _stata(stream: IO[bytes]) -> pa.Table:
+    from pandas import read_stata
+
+    return pa.table(read_stata(stream))
+
+
+def _json_lines(stream: IO[bytes]) -> pa.Table:
+    from pyarrow.json import read_json
+
+    return read_json(stream)
+
+
+def _arff(stream: IO[bytes]) -> pa.Table:
+    from scipy.io.arff import loadarff
+
+    rows, _ = loadarff(io.StringIO(stream.read().decode("utf-8-sig")))
+    return pa.table({name: rows[name].tolist() for name in rows.dtype.names})
+
+
+# How each format's files start, and its reader, if an installed library has one.
+_FORMATS: dict[str, tuple[bytes, Callable[[IO[bytes]], pa.Table] | None]] = {
+    "Parquet": (b"PAR1", _parquet),
+    "Feather": (b"ARROW1|FEA1", lambda stream: pa.ipc.open_file(stream).read_all()),
+    "Stata": (b"<stata_dta>|[q-s][\x01\x02]\x01", _stata),
+    "JSON Lines": (rb'\s*\{\s*"', _json_lines),
+    "JSON": (
+        rb"\s*\[\s*\{",
+        lambda stream: pa.Table.from_struct_array(pa.array(json.load(stream))),
+    ),
+    "ARFF": (rb"(?i)(\s|%.*\n)*@relation\s", _arff),
+    "R data": (b"RDX[23]\n|X\n\0\0", None),
+    "SPSS": (rb"\$FL[23]", None),
+    "SAS": (b"\0{12}\xc2\xea\x81\x60|HEADER RECORD", None),
+    "HDF5": (b"\x89HDF", None),
+    "MATLAB": (b"MATLAB [57]", None),
+    "NumPy": (b"\x93NUMPY", None),
+    "pickle": (b"\x80[\x02-\x05]", None),
+    "SQLite": (b"SQLite format", None),
+}
+
+
+def typed_format(start: bytes) -> str | None:
+    return next((name for name, (magic, _) in _FORMATS.items() if re.match(magic, start)), None)
+
+
+def read_typed(stream: IO[bytes], name: str) -> Table:
+    remedy = "Save the table as CSV or Parquet."
+    if not (read := _FORMATS[name][1]):
+        raise InputError(f"The file is in {name} format, which regbench does not read. {remedy}")
     try:
-        file = ParquetFile(stream)
-        n, p = file.metadata.num_rows, len(file.schema_arrow)
-        require_shape(n, p, TOO_LARGE)
-        require_memory(BYTES_PER_DENSE_CELL * n * p, f"A table of {n:,} × {p:,}", TOO_LARGE)
-        stored = file.read()
-    except pa.ArrowException as error:
-        raise InputError(f"The Parquet file is damaged ({error}). Write it again.") from None
-    return _table(zip(stored.column_names, stored.columns, strict=True), n)
+        stored = read(stream)
+    except InputError:
+        raise
+    except Exception as error:  # each library has its own
+        raise InputError(
+            f"The {name} file is damaged, or of a kind that cannot be read ({error}). {remedy}"
+        ) from None
+    # Parquet keeps categories of numbers as plain numbers. pandas' own record tells them apart.
+    record = stored.schema.pandas_metadata or {"columns": [], "index_columns": []}
+    labels = {one["field_name"] for one in record["columns"] if one["pandas_type"] == "categorical"}
+    columns = (
+        (title, cells.dictionary_encode() if title in labels else cells)
+        for title, cells in zip(stored.column_names, stored.columns, strict=True)
+    )
+    table = _table(columns, len(stored), record["index_columns"])
+    if not table.columns:
+        raise InputError(f"The {name} file holds no columns of numbers or text. {remedy}")
+    return table
 
 
 def frame_table(frame: pd.DataFrame) -> Table:
@@ -42,11 +111,13 @@ def _cells(series: pd.Series) -> pa.ChunkedArray:
     return pa.table({"cells": uniform})["cells"]
 
 
-def _table(stored: Iterable[tuple[str, pa.ChunkedArray]], n_rows: int) -> Table:
-    table, nested = Table(np.arange(1, n_rows + 1)), []
+def _table(
+    stored: Iterable[tuple[str, pa.ChunkedArray]], n_rows: int, index: Collection[object] = ()
+) -> Table:
+    table, nested = Table(np.arange(1, n_rows + 1), is_typed=True), []
     for name, cells in stored:
         try:
-            table.add(name, _numbers_or_text(cells))
+            table.add(name, _numbers_or_text(cells), is_index=name in index)
         except pa.ArrowException:
             nested.append(name)
     if nested:
@@ -57,7 +128,7 @@ def _table(stored: Iterable[tuple[str, pa.ChunkedArray]], n_rows: int) -> Table:
 def _numbers_or_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     kind = cells.type
     if pa.types.is_dictionary(kind):
-        return _numbers_or_text(cells.cast(kind.value_type))
+        return cells.cast(kind.value_type).cast(pa.string())
     if pa.types.is_integer(kind):
         return cells
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):

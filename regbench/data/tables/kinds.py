@@ -54,6 +54,10 @@ def recognise(
     order = _agreed(look.habit for look in looks if look.kind == DATE) or learnt.date_order
     for position, look in enumerate(looks):
         column = table.columns[position]
+        is_open = position not in known_kinds and position not in keep_text
+        if look.kind == NUMBER and is_open and (why := _why_labels(column, look, table)):
+            table.columns[position] = replace(column, why_labels=why)
+            continue
         if not column.is_text:
             values = np.asarray(column.cells.cast(pa.float64(), safe=False))
             parsed = Parsed(NUMBER, values, np.zeros(len(values), dtype=bool))
@@ -69,6 +73,22 @@ def recognise(
         table.columns[position] = _settled(column, parsed, options.missing, position in keep_text)
     pa.default_memory_pool().release_unused()
     return Habits(_chosen(options.decimal) or mark, _chosen(options.date_order) or order)
+
+
+def _why_labels(column: Column, look: _Look, table: Table) -> str:
+    """Why a column of text that reads as numbers holds labels all the same, if it does."""
+    if table.is_typed:
+        return "stored as text"
+    if look.habit or look.unit:
+        return ""
+    cells = pc.utf8_trim(column.cells, " '")
+    padded = cells.filter(pc.and_(pc.starts_with(cells, "0"), pc.ascii_is_decimal(cells)))
+    widths = np.asarray(pc.binary_length(padded))
+    if np.count_nonzero(widths > 1) < 2:  # one 07 is a slip
+        return ""
+    # Amounts with a fraction or a sign are no codes, however they are padded.
+    are_digits = pc.all(pc.ascii_is_decimal(numbers.without_missing(cells))).as_py()
+    return "codes with leading zeros" if are_digits else ""
 
 
 def _chosen(option: str) -> str | None:

@@ -1,34 +1,74 @@
-"""The distinct labels of a text column."""
+"""The distinct labels of a column, and which spellings are one label."""
 
+import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from regbench.arrays import Indices
 from regbench.data.tables.table import Column
-from regbench.data.tables.words import is_number, level_key, level_order
+from regbench.data.tables.words import MISSING, is_number, level_key, level_order, name_key
+
+_SHORT_WORDS = {"no", "ok", "on", "up", "in", "ja", "si"}
+_INITIALS = {"y", "n"}, {"t", "f"}, {"m", "f"}
+_COMMON = 0.1  # of a label's rows, and two at the least: more than a slip of the shift key
 
 
 @dataclass(frozen=True)
 class Levels:
     labels: tuple[str, ...]  # in order, each in its most frequent spelling; a blank one is ""
     codes: Indices  # each row's position in `labels`
-    merged: tuple[str, ...]  # the labels that were also written in another letter case
+    remarks: tuple[str, ...]  # what was decided, with {} for the column's name
 
 
-def levels_of(column: Column) -> Levels:
+def levels_of(column: Column, as_written: bool = False) -> Levels:
+    """Spellings of a word are one level, and so are 7 and 7.0 among numbers. Codes stay apart."""
     texts, codes = column.spellings
-    keys = list(map(level_key, texts))
-    counts = np.bincount(codes, minlength=len(texts))
-    spelled: dict[str, str] = {}
-    merged = set()
-    for at in sorted(range(len(texts)), key=lambda at: (-counts[at], texts[at])):
-        label = keys[at] if is_number(keys[at]) else texts[at]
-        if spelled.setdefault(keys[at], label) != label:
-            merged.add(spelled[keys[at]])
-    positions = {key: at for at, key in enumerate(sorted(spelled, key=level_order))}
-    return Levels(
-        labels=tuple(spelled[key] for key in positions),
-        codes=np.array([positions[key] for key in keys], dtype=np.intp)[codes],
-        merged=tuple(sorted(merged)),
+    counts: dict[str, int] = defaultdict(int)
+    for text, count in zip(texts, np.bincount(codes, minlength=len(texts)), strict=True):
+        counts[text] += count
+    alike = defaultdict(list)
+    for text in sorted(counts, key=lambda text: (-counts[text], text)):
+        alike[level_key(text)].append(text)
+    case_matters = not as_written and _case_matters(alike, counts)
+
+    label_of: dict[str, str] = {}
+    remarks = []
+    for key, spellings in alike.items():
+        if is_number(key):
+            is_one = len(spellings) == 1 or (column.parsed and not as_written)
+            is_padded = len(spellings) == 1 and re.match(r"0\d", spellings[0])
+            label = key if is_one and not is_padded else None
+        else:
+            stays_apart = as_written or (case_matters and _is_code(spellings))
+            label = None if stays_apart else spellings[0]
+            if len(spellings) > 1 and not as_written:
+                fate = "are codes, and stay apart," if stays_apart else "are one level"
+                remarks.append(f"Labels that differ only in letter case {fate} in {{}}.")
+        label_of |= {text: text if label is None else label for text in spellings}
+    labels = sorted(
+        set(label_of.values()), key=lambda label: (level_order(level_key(label)), label)
     )
+    positions = {label: at for at, label in enumerate(labels)}
+    codes = np.array([positions[label_of[text]] for text in texts], dtype=np.intp)[codes]
+    return Levels(tuple(labels), codes, tuple(dict.fromkeys(remarks)))
+
+
+def _case_matters(alike: dict[str, list[str]], counts: dict[str, int]) -> bool:
+    """Whether some short code is common in two spellings, as the genotypes AA and Aa are."""
+    if alike.keys() - MISSING in _INITIALS:
+        return False
+    return any(
+        counts[spellings[1]] >= max(2, _COMMON * sum(map(counts.__getitem__, spellings)))
+        for spellings in alike.values()
+        if len(spellings) > 1 and _is_code(spellings)
+    )
+
+
+def _is_code(spellings: list[str]) -> bool:
+    key = name_key(spellings[0])
+    if key in _SHORT_WORDS or key in MISSING:
+        return False
+    is_no_word = any(text not in (text.lower(), text.upper(), text.title()) for text in spellings)
+    return len(key) <= 2 or (len(key) <= 6 and is_no_word)

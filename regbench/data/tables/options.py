@@ -15,6 +15,7 @@ DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
 class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
+    header: bool | None = None  # by default there is one, unless it looks like data
     decimal: str = AUTO
     date_order: str = AUTO
     missing: tuple[str, ...] = ()  # more spellings of "missing", such as -999

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from regbench.data.tables.table import Column, Mask, Table
-from regbench.data.tables.totals import bare_totals, labelled_totals
+from regbench.data.tables.totals import bare_total, labelled_totals
 from regbench.data.tables.words import MISSING, name_key, on_lines
 
 _MOST_UNITS_ROWS = 3
@@ -44,7 +44,7 @@ def drop_non_data(table: Table, vouched: Collection[int], refuse_doubtful: bool)
             if refuse_doubtful:
                 column.refuse(doubtful, lambda _: _DOUBT)
             _drop(table, totals, "totals or other statistics")
-    _drop(table, bare_totals(table), "totals")
+    _drop(table, bare_total(table), "totals")
 
 
 def _drop(table: Table, rows: Mask, what: str) -> None:

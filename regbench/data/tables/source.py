@@ -13,9 +13,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from regbench.data.limits import available_memory, require_memory
+import chardet
+
+from regbench.data.limits import require_memory
 from regbench.data.tables.delimited import read_delimited
-from regbench.data.tables.frames import read_parquet
+from regbench.data.tables.frames import read_typed, typed_format
 from regbench.data.tables.grid import TOO_LARGE
 from regbench.data.tables.options import ReadOptions
 from regbench.data.tables.table import Table
@@ -43,14 +45,12 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 _WORKBOOK = (_ZIP, b"\xd0\xcf\x11\xe0")
-_PARQUET = b"PAR1"
 _SVMLIGHT = re.compile(rb"^[^#\s]+([ \t]+qid:\d+)?[ \t]+\d+:[-+.\d]", re.MULTILINE)
 _SVMLIGHT_START = re.compile(rb"(\s*#.*\n)*\s*[-+.\d][-+.,\deE]*\s")
 
-_UNICODE = ["utf_8", "utf_32", "utf_16"]
-_CODE_PAGES = ["cp1250", "cp1251", "cp1253", "cp1254", "cp932", "cp949", "cp950", "gb18030"]
-_ANY_TEXT = 100  # of mess: the library takes tables of numbers and signs for garbled prose
-_COPIES_OF_TEXT = 3  # held at once, while the encoding is worked out
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"]
+# A table's few words are too little to choose among more code pages by.
+_CODE_PAGES = ["cp1252", "cp1251", "cp932", "gb18030"]
 
 
 class Source:
@@ -97,44 +97,40 @@ class Source:
         if options.sheet is not None and not is_workbook:
             raise InputError(f"{self.path.name} is no workbook. Leave dataset.sheet out.")
         with self.open() as stream:
+            require_memory(2 * stream.seek(0, io.SEEK_END), self.path.name, TOO_LARGE)
+            stream.seek(0)
             if is_workbook:
-                table = read_workbook(stream, wanted, options.sheet)
-            elif self._start.startswith(_PARQUET):
-                table = read_parquet(stream)
+                table = read_workbook(stream, wanted, options)
+            elif name := typed_format(self._start):
+                table = read_typed(stream, name)
             else:
-                table = self._text_table(stream, wanted, options.encoding)
+                table = self._text_table(stream, wanted, options)
         if not len(table.lines):
             raise InputError(f"{self.path.name} has no rows of data under its header.")
         return table
 
-    def _text_table(self, stream: IO[bytes], wanted: Sequence[str], encoding: str | None) -> Table:
-        require_memory(_COPIES_OF_TEXT * self.path.stat().st_size, self.path.name, TOO_LARGE)
-        codec = encoding or self._encoding(wanted)
+    def _text_table(self, stream: IO[bytes], wanted: Sequence[str], options: ReadOptions) -> Table:
+        codec = options.encoding or _encoding(stream.read())
+        stream.seek(0)
         try:
             with io.TextIOWrapper(stream, codec) as text:
-                table = read_delimited(text, wanted)
+                table = read_delimited(text, wanted, options.header)
         except UnicodeError:
             raise InputError(
-                f"{self.path.name} is not {codec} text. Set dataset.encoding, or save it as UTF-8."
+                f"{self.path.name} is not {codec} text. Set dataset.encoding, or save it as a CSV "
+                "file in UTF-8."
             ) from None
-        if not (encoding or codec.startswith("utf")):
+        if codec in _CODE_PAGES and not options.encoding:
             table.guessed_code_page = codec
             table.notes.append(f"Read as {codec}. If names look wrong, set dataset.encoding.")
         return table
 
-    def _encoding(self, wanted: Sequence[str]) -> str:
-        from charset_normalizer import from_bytes
 
-        with self.open() as stream:
-            content = stream.read(room := available_memory() // _COPIES_OF_TEXT)
-        if len(content) == room:
-            raise InputError(f"Unpacked, {self.path.name} is too large for memory. {TOO_LARGE}")
-        # A table's few words are too little to choose among all code pages by, so the others
-        # are candidates only when the wanted names need them.
-        names = "".join(wanted)
-        is_western = len(names.encode("cp1252", "ignore")) == len(names)
-        candidates = [*_UNICODE, *(["cp1252"] if is_western else _CODE_PAGES)]
-        matches = from_bytes(content, cp_isolation=candidates, threshold=_ANY_TEXT)
-        # The library ranks some short UTF-8 as Chinese, though bytes are never Unicode by chance.
-        best = min(matches, key=lambda match: match.encoding not in _UNICODE, default=None)
-        return best.encoding if best else "utf_8"
+def _encoding(content: bytes) -> str:
+    found = chardet.detect(
+        content,
+        max_bytes=len(content) + 1,
+        include_encodings=_UNICODE + _CODE_PAGES,
+        compat_names=False,
+    )
+    return found["encoding"] or "utf-8"

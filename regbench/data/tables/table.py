@@ -37,10 +37,21 @@ class Column:
     cells: pa.ChunkedArray  # text or numbers; null where blank
     lines: Indices  # where each row is in the file
     parsed: Parsed | None = None  # None for text
+    why_labels: str = ""  # why cells that look like numbers are none
+    is_index: bool = False  # a data frame's
 
     @property
     def is_text(self) -> bool:
         return bool(pa.types.is_string(self.cells.type))
+
+    @property
+    def values(self) -> Floats:
+        assert self.parsed
+        return self.parsed.values
+
+    def distinct_values(self) -> tuple[Floats, Indices]:
+        """Of a number or date column, ascending, with their counts."""
+        return np.unique(self.values[np.isfinite(self.values)], return_counts=True)
 
     @cached_property
     def spellings(self) -> tuple[list[str], Indices]:
@@ -82,12 +93,13 @@ class Table:
     lines: Indices
     columns: list[Column] = field(default_factory=list)
     separator: str | None = None
+    is_typed: bool = False  # the file says which columns are text
     guessed_code_page: str | None = None
     notes: list[str] = field(default_factory=list)  # what was read and decided
     untidy_names: dict[str, str] = field(default_factory=dict)  # as the header has them
 
-    def add(self, name: str, cells: pa.ChunkedArray) -> None:
-        self.columns.append(Column(tidied := tidy(name), cells, self.lines))
+    def add(self, name: str, cells: pa.ChunkedArray, is_index: bool = False) -> None:
+        self.columns.append(Column(tidied := tidy(name), cells, self.lines, is_index=is_index))
         if tidied != name:
             self.untidy_names[tidied] = name
 
@@ -102,7 +114,7 @@ class Table:
                 parsed = replace(parsed, values=parsed.values[keep], strays=parsed.strays[keep])
             shared = parsed and pa.types.is_float64(column.cells.type)
             cells = cells_of(parsed.values) if parsed and shared else column.cells.filter(chosen)
-            self.columns[position] = Column(column.name, cells, self.lines, parsed)
+            self.columns[position] = replace(column, cells=cells, lines=self.lines, parsed=parsed)
 
 
 class Names:
@@ -110,6 +122,7 @@ class Names:
 
     def __init__(self, table: Table) -> None:
         self._names = [column.name for column in table.columns]
+        self._is_numbered = self._names == [str(at + 1) for at in range(len(self._names))]
         self._code_page = table.guessed_code_page
         self._by_key: dict[str, list[int]] = {}
         for position, name in enumerate(self._names):
@@ -145,8 +158,8 @@ class Names:
         hint = nearest_hint(name, filter(None, self._names))
         if self._code_page and not name.isascii():
             hint += f"\nThe file was read as {self._code_page}. If it is not, set dataset.encoding."
-        elif 2 * sum(map(is_number, self._names)) > len(self._names):
-            hint += "\nIf those are data, give the file a first row of column names."
+        elif 2 * sum(map(is_number, self._names)) > len(self._names) and not self._is_numbered:
+            hint += "\nIf those are data, say dataset.header=false: the columns are then 1, 2, …"
         raise InputError(f"There is no column {quoted(name)} ({role}). {hint}")
 
 

@@ -17,8 +17,7 @@ _STATISTIC = r"mean|average|avg|mittelwert|moyenne|median|std\.?( ?dev\.?)?|stan
 _COMPANION = r"min(imum)?|max(imum)?|count|n|sd|all|overall"  # of those, but common as levels too
 _ANY_LABEL = rf"(?i)^\s*({_SUM_OF_SOMETHING}|({_STATISTIC}|{_COMPANION}):?)\s*$"
 _FEWEST_TERMS = 4  # a sum of fewer may be chance
-_FEWEST_MEANS = 3  # and so may fewer columns at their mean
-_ROUNDING, _COARSE_ROUNDING = 1e-3, 5e-2
+_ROUNDING = 1e-3
 
 
 def labelled_totals(table: Table, column: Column) -> tuple[Mask, Mask]:
@@ -47,29 +46,23 @@ def labelled_totals(table: Table, column: Column) -> tuple[Mask, Mask]:
     return _mask(n, rows[found]), _mask(n, rows[doubtful & ~found])
 
 
-def bare_totals(table: Table) -> Mask:
-    """A first or last row with no telling label, which adds up or averages all the others."""
+def bare_total(table: Table) -> Mask:
+    """A last row with no label, which adds up the others in each of several columns.
+
+    Such a sum is far above its terms. The end of a doubling series, which is real, is not.
+    """
     found = np.zeros(len(table.lines), dtype=bool)
-    for row, others in (-1, slice(None, -1)), (0, slice(1, None)):
-        columns = [v for v in _number_columns(table) if np.isfinite(v[row]) and v[row] != 0]
-        # A blank where every other row has a value is a hint, so the arithmetic may be rougher.
-        stands_out = any(one.cells.null_count == 1 and not one.cell(row) for one in table.columns)
-        slack = _COARSE_ROUNDING if stands_out else _ROUNDING
-        sums = sum(_is_sum(values[row], values[others], slack) for values in columns)
-        if sums or (stands_out and len(columns) >= _FEWEST_MEANS):
-            means = sum(_is_mean(values[row], values[others]) for values in columns)
-            found[row] = sums + means > len(columns) / 2 if sums else means == len(columns)
+    if len(found) <= _FEWEST_TERMS or any(
+        one.cell(-1) for one in table.columns if one.name and not one.parsed
+    ):
+        return found
+    columns = [values for values in _number_columns(table) if np.isfinite(values[-1])]
+    found[-1] = (
+        len(columns) > 1
+        and all(_close(values[-1], np.nansum(values[:-1])) for values in columns)
+        and any(abs(v[-1]) > 2.5 * np.fmax.reduce(np.abs(v[:-1])) for v in columns)
+    )
     return found
-
-
-def _is_sum(stated: float, terms: Floats, slack: float) -> bool:
-    total = np.nansum(terms) if np.isnan(total := terms.sum()) else total
-    return bool(_close(stated, total, slack) and (np.abs(terms) > 0).sum() >= _FEWEST_TERMS)
-
-
-def _is_mean(stated: float, terms: Floats) -> bool:
-    terms = terms[np.isfinite(terms)]
-    return bool(len(terms) and _close(stated, terms.sum() / len(terms)) and np.ptp(terms))
 
 
 def _borne_out(table: Table, suspect: Mask) -> Mask:
@@ -98,9 +91,9 @@ def _number_columns(table: Table) -> list[Floats]:
     return [column.values for column in parsed if column and column.kind == NUMBER]
 
 
-def _close(stated: Floats | float, computed: ArrayLike, slack: float = _ROUNDING) -> Mask:
+def _close(stated: Floats | float, computed: ArrayLike) -> Mask:
     """Equal, but for the rounding of what a spreadsheet shows."""
-    return np.abs(np.subtract(stated, computed)) <= slack * np.abs(stated)
+    return np.abs(np.subtract(stated, computed)) <= _ROUNDING * np.abs(stated)
 
 
 def _mask(n: int, rows: ArrayLike) -> Mask:

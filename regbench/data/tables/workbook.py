@@ -14,19 +14,26 @@ from python_calamine import (
 )
 
 from regbench.data.tables.grid import gather, packed
-from regbench.data.tables.header import HEAD_ROWS, find_header
+from regbench.data.tables.header import (
+    HEAD_ROWS,
+    find_header,
+    first_data_row,
+    refuse_data_as_header,
+    skipped_above,
+)
+from regbench.data.tables.options import ReadOptions
 from regbench.data.tables.table import Table
 from regbench.data.tables.words import listed, name_key, quoted
 from regbench.errors import InputError, nearest_hint
 
 
-def read_workbook(stream: IO[bytes], wanted: Sequence[str], sheet_name: str | None) -> Table:
+def read_workbook(stream: IO[bytes], wanted: Sequence[str], options: ReadOptions) -> Table:
     try:
         book = CalamineWorkbook.from_filelike(stream)
         names = [
             sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet
         ]
-        sheets = [_sheet(book, name) for name in _named(names, sheet_name)]
+        sheets = [_sheet(book, name) for name in _named(names, options.sheet)]
     except CalamineError as error:
         raise InputError(
             f"The file is no workbook that can be read ({error}). If it is an archive of several "
@@ -34,13 +41,19 @@ def read_workbook(stream: IO[bytes], wanted: Sequence[str], sheet_name: str | No
         ) from None
     sheet = _choose([sheet for sheet in sheets if sheet.height], wanted)
     rows = _rows(sheet)
-    header = find_header(rows[:HEAD_ROWS], wanted).position
-    body = enumerate(map(packed, rows[header + 1 :]), start=header + 2)
-    table = gather(rows[header], body)
+    if options.header is False:
+        n_above, columns = first_data_row(rows[:HEAD_ROWS])
+        line = n_above
+    else:
+        n_above = find_header(rows[:HEAD_ROWS], wanted).position
+        line, columns = n_above + 1, rows[n_above]
+    if options.header is None and wanted:
+        refuse_data_as_header(columns, rows[line:HEAD_ROWS], wanted[0], line)
+    table = gather(columns, enumerate(map(packed, rows[line:]), start=line + 1))
     if len(names) > 1:
         table.notes.append(f"Took the sheet {quoted(sheet.name)}.")
-    if any(map(any, rows[:header])):
-        table.notes.append(f"The header is line {header + 1}; what is above was skipped.")
+    if any(map(any, rows[:n_above])):
+        table.notes.append(skipped_above(line, options.header))
     return table
 
 

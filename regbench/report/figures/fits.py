@@ -65,12 +65,15 @@ def draw_cv_curve(
 def draw_coefficient_path(
     axes: Axes, path: PathSummary, chosen: float, classes: Sequence[str] = (), named: int = 8
 ) -> None:
-    """Standardised coefficients along λ. The largest at the chosen λ are named."""
+    """Standardised coefficients along λ. The largest at the chosen λ are named, but not
+    levels that rest on a few rows."""
     shown = path.lambdas > 0
     lambdas = path.lambdas[shown]
     lines = (path.coefs[shown] * path.scales).reshape(len(lambdas), -1).T
     size_when_chosen = np.abs(lines[:, nearest(lambdas, chosen)])
-    order = np.lexsort((-np.abs(lines).max(axis=1), -size_when_chosen))[:MOST_PATHS]
+    is_rare = np.isin(np.arange(len(lines)) % len(path.names), path.rare)
+    order = np.lexsort((-np.abs(lines).max(axis=1), -size_when_chosen, is_rare))[:MOST_PATHS]
+    named = min(named, int(np.count_nonzero(~is_rare)))
     steps = np.linspace(0, len(lambdas) - 1, min(len(lambdas), POINTS_OF_A_GREY_PATH), dtype=int)
     others = [np.column_stack([lambdas, lines[line]])[steps] for line in order[named:]]
     axes.add_collection(LineCollection(others, colors=FAINT, linewidths=0.7))

@@ -20,6 +20,7 @@ _BACKTRACK = 0.3
 _WILD = 1e3  # a step that multiplies the objective by this is divided by it
 _ROUNDING_FLOOR = 1e-9  # below this, an error that has stopped falling is given up on
 _PATIENCE = 8
+_ULP = 2e-16
 _MARGIN = 0.9  # of the tolerance: a fit is scored again among all features, with other rounding
 _MAX_BEND = 0.5  # of the log of a path's speed, for each unit of log λ
 _MAX_REACH = 8.0  # strides
@@ -58,6 +59,7 @@ def newton_iterates(task: Task, model: LocalModel, max_steps: int) -> Iterator[P
     record = np.repeat([[problem.null_loss], [np.inf], [max_steps], [0]], len(points), axis=1)
     state = points.reshape(len(points), -1), best.reshape(len(points), -1), record
     n_given, is_smooth, rounding = len(task.start or ()), task.is_smooth, 1e-14 * problem.null_loss
+    sds, tol = np.tile(np.append(0.0, problem.spreads), problem.loss.outputs), _MARGIN * task.tol
     fits, n_begun = np.arange(min(LANES, len(points))), 0
     while len(fits):
         now, n_begun = points.take(fits, axis=0), max(n_begun, int(fits[-1]) + 1)
@@ -65,7 +67,7 @@ def newton_iterates(task: Task, model: LocalModel, max_steps: int) -> Iterator[P
         at, found = task.ledger.score(lambdas[fits], trial)
         # A ridge fit's gap is the square of its error, so the residual is held to `tol` as well.
         errors = np.maximum(found.gaps, found.residuals)
-        progress = _judge(*state, fits, found.objectives, errors, _MARGIN * task.tol, rounding)
+        progress = _judge(*state, fits, found.objectives, errors, sds, tol, rounding, problem.scale)
         yield answer
         if len(moving := (progress >= 0).nonzero()[0]):
             slopes, mean = _joined(at.intercept_gradients, at.gradients), fmean(progress[moving])
@@ -87,8 +89,10 @@ def _judge(
     fits: Indices,
     objectives: Floats,
     errors: Floats,
+    sds: Floats,
     tol: float,
     rounding: float,
+    scale: float,
 ) -> Floats:
     """Keep the steps that helped, and shorten the others.
 
@@ -99,14 +103,17 @@ def _judge(
         fit, error = fits[lane], errors[lane]
         point, kept, past = points[fit], best[fit], record[:, fit]
         past[_STEPS_LEFT], progress[lane] = past[_STEPS_LEFT] - 1, -1
-        if not objectives[lane] <= past[_OBJECTIVE] + rounding:
+        size = 0.0  # of the terms in a score, which sets the rounding error where they cancel
+        for j in range(len(kept)):
+            size += abs(kept[j]) * sds[j] / scale
+        if not objectives[lane] <= past[_OBJECTIVE] + rounding * (1 + size / 100):
             share = _BACKTRACK if objectives[lane] < _WILD * past[_OBJECTIVE] else 1 / _WILD
             for j in range(len(point)):
                 point[j] = kept[j] + (share * (point[j] - kept[j]) if abs(point[j]) < np.inf else 0)
             continue
         for j in range(len(point)):
             kept[j] = point[j]
-        past[_STALLS] += past[_LEAST_ERROR] <= error < _ROUNDING_FLOOR
+        past[_STALLS] += past[_LEAST_ERROR] <= error < max(_ROUNDING_FLOOR, _ULP * size**2)
         if error <= tol or past[_STALLS] == _PATIENCE:
             past[_STEPS_LEFT] = -1
         if past[_STEPS_LEFT] >= 0:

@@ -17,6 +17,8 @@ from regbench.solvers.parts.members import settle
 MAX_DRIFT = 1.4
 FELT = 0.08
 ROUNDING = 1e-14  # of a gradient, against the size of its terms
+_ULP = 1e-16
+_SMALL_GAP = 1e-9
 
 
 @kernel
@@ -82,9 +84,11 @@ def minimise(
             if lightest > 0:
                 l1_norm = _weighted_norm(coef, factors) + 1e-300
                 slack = min(slack, lightest * min(budget / l1_norm, l1 * np.sqrt(budget) / scale))
-            slack = max(slack, ROUNDING * magnitude)
             # Under a ridge term, the gap is no more than the square of what is left.
             slack = max(slack, min(4 * budget / scale, np.sqrt(budget * l2 * softest / n_coefs)))
+            # Huge coefficients of opposite sign multiply even rounding error into the gap.
+            floor = min(ROUNDING * magnitude, _SMALL_GAP * scale**2 / magnitude + _ULP * magnitude)
+            goal, slack = max(slack, floor), max(slack, ROUNDING * magnitude)
             # With no forecast, an old gradient would admit too many: first move the members.
             may_admit = turn > 0 or reach > 0 or fit < len(starts)
             pulls = gradient if turn else outlook
@@ -97,10 +101,10 @@ def minimise(
             worst = 0.0
             for i in range(grown):
                 worst = max(worst, abs(residual[i]) / spreads[members[i]])
-            if may_admit and not len(entering) and (worst <= slack or calm_rounds > 4):
+            if may_admit and not len(entering) and (worst <= goal or calm_rounds > 4):
                 break
             is_calm = grown == size
-            accuracy = min(0.5 * slack / worst, 0.1) if is_calm else 1e-3
+            accuracy = min(0.5 * goal / worst, 0.1) if is_calm else 1e-3
             size = settle(
                 upper, members, grown, coef, signs, residual, factors, l1, built_for - l2, accuracy
             )

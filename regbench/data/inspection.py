@@ -1,0 +1,145 @@
+"""One look over a table's columns, for what would mislead whoever fits it as it stands."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from regbench.arrays import Floats, Indices
+from regbench.data.dataset import CLASSIFICATION
+from regbench.data.identifiers import has_identifier_name
+from regbench.data.tables.options import AUTO, DATE
+from regbench.data.tables.table import Column
+from regbench.data.tables.words import counted, listed, quoted
+
+_MOST_CODES = 12  # distinct whole numbers that may be labels
+_FEWEST_ROWS = 20  # below this, anything may be chance
+_ROWS_A_CODE = 5
+_MOST_WILD = 3  # distinct values
+_WILD_GAP = 3  # times the range of the other values
+_GLANCE = 200  # rows
+
+
+class Inspection(NamedTuple):
+    cautions: list[str]
+    maybe_codes: list[str]  # the names of the columns that hold a few whole numbers
+
+
+def inspect(features: Sequence[Column], target: Column, y: Floats, task: str) -> Inspection:
+    """`features` are the number and date columns. `task` is `auto` for numbers taken as amounts."""
+    if len(y) < _FEWEST_ROWS:
+        return Inspection([], [])
+    are_classes = task == CLASSIFICATION
+    codes, wild, maybe_codes = [], [], []
+    cautions: list[str] = []
+    for column in features if are_classes else [target, *features]:
+        values, counts = column.distinct_values()
+        codes.append((column.name, _missing_code(column, values, counts)))
+        wild.append((column.name, _wild_cell(column, values, counts)))
+        is_few = 3 <= len(values) <= min(_MOST_CODES, counts.sum() / _ROWS_A_CODE)
+        if is_few and (values % 1 == 0).all() and not _holds_dates(column):
+            if column is not target:
+                maybe_codes.append(column.name)
+            elif task == AUTO:
+                cautions += _coded_target(target, values)
+    cautions += [*_first_of(codes), *_first_of(wild)]
+    if leaks := [one.name for one in features if _gives_away(one.values, y, are_classes)]:
+        how = "separates the classes" if are_classes else "puts the rows in the target's order"
+        cautions.append(
+            f"A likely leak: {listed(leaks)}{' each' * (len(leaks) > 1)} {how} without one "
+            "error. Leave out with dataset.drop whatever is not known before the target is."
+        )
+    return Inspection(cautions, maybe_codes)
+
+
+def _holds_dates(column: Column) -> bool:
+    return column.parsed is not None and column.parsed.kind == DATE
+
+
+def _first_of(found: list[tuple[str, str | None]]) -> Iterator[str]:
+    if cautions := [(name, text) for name, text in found if text]:
+        others = [name for name, _ in cautions[1:]]
+        yield cautions[0][1] + (f" Likewise {listed(others)}." if others else "")
+
+
+def _missing_code(column: Column, values: Floats, counts: Indices) -> str | None:
+    """A repeated least or greatest value that stands apart from all the others."""
+    if len(values) < 4 or _holds_dates(column):
+        return None
+    for end, rest in (0, values[1:]), (-1, values[:-1]):
+        code = values[end]
+        is_far = np.abs(rest - code).min() > np.ptp(rest)
+        is_only_negative = code < 0 <= rest[0] and code % 1 == 0 and len(rest) > _MOST_CODES
+        # Among a few values, as of doses, a far one has to look like a code.
+        looks_like_code = len(rest) > _MOST_CODES or code < 0 or re.fullmatch("9+8?", f"{code:.0f}")
+        if counts[end] > 1 and looks_like_code and (is_far or is_only_negative):
+            return (
+                f"Column {quoted(column.name)} holds {code:.15g} in {counted(counts[end], 'row')}, "
+                f"apart from its other values ({rest[0]:.4g} to {rest[-1]:.4g}), and it is fitted "
+                f"as a number. If it means missing, add it to dataset.missing."
+            )
+    return None
+
+
+def _wild_cell(column: Column, values: Floats, counts: Indices) -> str | None:
+    """One of the few largest or smallest values, far past the range of the rest."""
+    if len(values) <= _MOST_CODES:
+        return None
+    for outwards, repeats in (values, counts), (values[::-1], counts[::-1]):
+        other_end = outwards[_MOST_WILD]  # which may be wild as well
+        for n_wild in range(1, _MOST_WILD + 1):
+            edge, nearest = outwards[-n_wild - 1], outwards[-n_wild]
+            if repeats[-1] == 1 and abs(nearest - edge) > _WILD_GAP * abs(edge - other_end):
+                row = int(np.argmax(column.values == outwards[-1]))
+                is_date = _holds_dates(column)
+                cell = column.cell(row) if is_date else f"{outwards[-1]:.15g}"
+                low, high = sorted([other_end, edge])
+                others = "dates" if is_date else f"values (mostly {low:.4g} to {high:.4g})"
+                return (
+                    f"Column {quoted(column.name)}, line {column.lines[row]}: {cell} lies far from "
+                    f"the other {others}, and sways the fit. If it is a slip, mend or blank it."
+                )
+    return None
+
+
+def _gives_away(x: Floats, y: Floats, are_classes: bool) -> bool:
+    """Whether the column is a monotone function of the target, or the reverse, beyond chance."""
+    known = np.flatnonzero(~np.isnan(x))
+    some = known[:: 1 + len(known) // _GLANCE]
+    if len(known) < _FEWEST_ROWS or not all(
+        _is_monotone(x[r], y[r], are_classes) for r in (some, known)
+    ):
+        return False
+    commonest = max(np.unique(values[known], return_counts=True)[1].max() for values in (x, y))
+    return bool(len(known) - commonest >= _FEWEST_ROWS / 2)
+
+
+def _is_monotone(x: Floats, y: Floats, are_classes: bool) -> bool:
+    if are_classes:  # each is one unbroken stretch of x, and no value of x is in two
+        order = np.argsort(x)
+        changes = np.diff(y[order]) != 0
+        return changes.sum() < len(np.unique(y)) and bool(np.diff(x[order])[changes].all())
+    return any((np.diff(one[np.lexsort((one, y))]) >= 0).all() for one in (x, -x))
+
+
+def _coded_target(target: Column, values: Floats) -> Iterator[str]:
+    if values[0] in (0, 1) and (np.diff(values) == 1).all():
+        yield (
+            f"The target {quoted(target.name)} holds only the whole numbers {values[0]:.0f} to "
+            f"{values[-1]:.0f}, and is fitted as a quantity. If they are classes, say "
+            "dataset.task=classification; if not, dataset.task=regression."
+        )
+
+
+def repeated_identifiers(features: Sequence[Column], is_grouped: bool) -> Iterator[str]:
+    """Columns under an id's name, which are features only because their values repeat."""
+    for column in [one for one in features if has_identifier_name(one.name)][:1]:
+        remedies = ["To fit it as labels, name it in dataset.categorical."] * bool(column.parsed)
+        if not is_grouped:
+            remedies.append("To score ids that are new, use cv=group with it as cv.column.")
+        if remedies:
+            yield (
+                f"{quoted(column.name)} looks like an id that several rows share, and is fitted as "
+                f"{'a quantity' if column.parsed else 'a feature'}. {' '.join(remedies)}"
+            )

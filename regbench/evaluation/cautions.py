@@ -1,0 +1,175 @@
+"""What the fit and its folds show about the data that would mislead a reader of the scores."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from scipy import special
+
+from regbench.arrays import Floats, Indices
+from regbench.data.dataset import Dataset, Schema
+from regbench.data.encoding import Category, count_gaps
+from regbench.data.tables.words import counted, listed, quoted
+from regbench.data.times import is_sorted, time_column
+from regbench.evaluation.metrics import Rounds, held_out
+from regbench.evaluation.schemes import SHUFFLED
+from regbench.job import FoldSpec
+from regbench.objective.design import take_columns
+from regbench.objective.losses import CrossEntropy
+from regbench.objective.sample import Sample
+
+LARGEST_SHOWN = 8  # coefficients, in a run's summary
+
+_MOST_OUTLIERS = 5
+_OUTLYING = 5  # times the other rows' root mean squared error
+_EXACT = 1e-5  # of the target's variance: what rounding a sum to three digits leaves
+_FEW_ROWS = 5
+_LACK_OF_FIT = 0.15  # of the held-out error
+_LACK_OF_FIT_LEVEL = 1e-4
+
+
+def outliers(dataset: Dataset, sample: Sample, predictions: Rounds) -> Iterator[str]:
+    """The fewest rows that make half the squared error, if each is far beyond the others."""
+    rows, scores = held_out(predictions[:1])
+    if sample.classes or len(rows) <= 2 * _MOST_OUTLIERS:
+        return
+    errors = sample.weights[rows] * np.square(scores[:, 0] - sample.y[rows])
+    worst = np.argsort(-errors)[: min(_MOST_OUTLIERS, len(rows) // 10)]
+    totals = errors[worst].cumsum()
+    others = (errors.sum() - totals) / (len(rows) - 1 - np.arange(len(worst)))
+    count = 1 + np.flatnonzero(errors[worst] > _OUTLYING**2 * others).max(initial=-1)
+    if not count or not errors.sum() / 2 < totals[count - 1] < np.inf:
+        return
+    places = np.sort(rows[worst[:count]])
+    noun, numbers = (
+        ("row", places + 1) if dataset.lines is None else ("line", dataset.lines[places])
+    )
+    subject = (
+        f"{noun} {numbers[0]} makes"
+        if count == 1
+        else f"{noun}s {', '.join(map(str, numbers))} make"
+    )
+    has_gaps = all(count_gaps(sample.X[[place]]) for place in places)
+    remedy = "Fill in the gaps there" if has_gaps else "Mend or delete what is wrong there"
+    yield (
+        f"Of {len(rows):,} rows, {subject} {min(totals[count - 1] / errors.sum(), 0.99):.0%} of "
+        "the held-out error, so the scores and the choice of λ say little about the rest. "
+        f"{remedy}, or else judge by the MAE."
+    )
+
+
+def is_exact(metrics: Mapping[str, float]) -> bool:
+    return metrics.get("cv_r2", 0) >= 1 - _EXACT
+
+
+def exact_fit(schema: Schema, metrics: Mapping[str, float], standardized: Floats) -> Iterator[str]:
+    sizes = np.abs(standardized[0])
+    used = [
+        j for j in np.argsort(-sizes) if sizes[j] > max(1e-3 * sizes.max(), 3 * metrics["cv_rmse"])
+    ]
+    names = list(dict.fromkeys(_column_of(schema, int(j)) for j in used))
+    if len(names) == 1 and any(quoted(names[0]) in caution for caution in schema.cautions):
+        return
+    remedy = "with dataset.drop" if schema.encoding else "of the data"
+    yield (
+        f"A likely leak: {listed(names)} give{'s' * (len(names) == 1)} "
+        f"{quoted(schema.target_name)} all but exactly. Leave out {remedy} whatever is not known "
+        "before the target is."
+    )
+
+
+def _column_of(schema: Schema, feature: int) -> str:
+    spans = schema.encoding.spans if schema.encoding else []
+    owners = (source.name for source, span in spans if span.start <= feature < span.stop)
+    return next(owners, schema.feature_names[feature])
+
+
+def nonlinear_codes(dataset: Dataset, sample: Sample, predictions: Rounds) -> Iterator[str]:
+    """An F test for lack of fit: do a column's few values, taken as labels, explain the errors?"""
+    if not (features := np.array(dataset.schema.maybe_codes, np.intp)).size:
+        return
+    rows, means = held_out(predictions[:1])
+    if isinstance(sample.loss, CrossEntropy):
+        means = sample.loss.probabilities(means)[:, -sample.loss.outputs :]
+    residuals = sample.loss.targets(sample.y[rows]) - means.T
+    residuals -= residuals.mean(axis=1, keepdims=True)
+    found = []
+    for feature in features:
+        cells = take_columns(sample.X, np.array([feature]))[rows]
+        cells = cells if isinstance(cells, np.ndarray) else cells.toarray()
+        _, levels, counts = np.unique(cells.ravel(), return_inverse=True, return_counts=True)
+        between = sum((np.bincount(levels, one) ** 2 / counts).sum() for one in residuals)
+        share = between / (np.square(residuals).sum() or 1)
+        p_value = special.betaincc((len(counts) - 1) / 2, (len(rows) - len(counts)) / 2, share)
+        if share > _LACK_OF_FIT and p_value < _LACK_OF_FIT_LEVEL:
+            found.append((share, dataset.schema.feature_names[feature]))
+    if found:
+        (share, first), *others = sorted(found, reverse=True)
+        likewise = f" Likewise {listed([name for _, name in others])}." if others else ""
+        yield (
+            f"{quoted(first)} has a few whole values and is fitted as a quantity, but their "
+            f"effects lie on no line: as labels they would explain {min(share, 0.99):.0%} of the "
+            f"held-out error.{likewise} Name such a column in dataset.categorical."
+        )
+
+
+def level_counts(dataset: Dataset, rows: Indices) -> Floats | None:
+    """The rows of each level of a table's text columns. NaN for the other features."""
+    encoding = dataset.schema.encoding
+    spans = [
+        span for one, span in (encoding.spans if encoding else []) if isinstance(one, Category)
+    ]
+    if not spans:
+        return None
+    is_counted, counts = np.zeros(len(dataset.y)), np.full(dataset.X.shape[1], np.nan)
+    is_counted[rows] = 1
+    levels = np.r_[*spans]
+    counts[levels] = (is_counted @ dataset.X)[levels]
+    return counts
+
+
+def rests_on_few_rows(details: Mapping[str, Floats], n_rows: int) -> np.ndarray:
+    """For each feature. Where one stands for two levels, either may be the rare one."""
+    counts = details.get("rows", np.full_like(details["standardized"], np.nan))[0]
+    return np.minimum(counts, n_rows - counts) < min(_FEW_ROWS, n_rows / 20)
+
+
+def rare_levels(schema: Schema, details: Mapping[str, Floats]) -> Iterator[str]:
+    """Those that would otherwise be shown among the largest coefficients."""
+    sizes = np.abs(details["standardized"]).max(axis=0)
+    is_rare = rests_on_few_rows(details, schema.n_samples) & (sizes > 0)
+    shown = []
+    for j in filter(is_rare.__getitem__, np.argsort(-sizes)[:LARGEST_SHOWN]):
+        count, name = int(details["rows"][0, j]), quoted(schema.feature_names[j])
+        rest = schema.n_samples - count
+        shown.append(f"{name} ({counted(count, 'row') if count < rest else f'all but {rest}'})")
+    if shown:
+        yield (
+            f"Too few rows to show an effect, whatever the coefficient: {', '.join(shown)}. "
+            "Merge rare levels in the file, or get more such rows."
+        )
+
+
+def folds(cv: FoldSpec, dataset: Dataset, sample: Sample) -> Iterator[str]:
+    if sample.copies is not None:
+        copies = counted(sample.n_copies, "row")
+        if cv.name in SHUFFLED:
+            yield (
+                f"Exact copies of other rows: {copies}. Copies share a fold, so that none predicts "
+                "its twin. They still count as often as they stand; delete any that are a slip."
+            )
+        elif dataset.fold_labels is not None:
+            pairs = np.stack([sample.distinct_rows, dataset.fold_labels[sample.rows]])
+            if np.unique(pairs, axis=1).shape[1] > len(sample.rows) - sample.n_copies:
+                yield (
+                    f"Exact copies of other rows: {copies}, some under another value of "
+                    f"{quoted(str(cv.column))}, which flatters the scores. Delete the copies."
+                )
+    if cv.name == "time-series" and dataset.fold_labels is None:
+        if name := time_column(dataset.times):
+            yield f"{quoted(name)} gives the order in time. For another order, set cv.column."
+    elif cv.name in SHUFFLED:
+        for name in [name for name, time in dataset.times.items() if is_sorted(time)][:1]:
+            yield (
+                f"The rows are in order of {quoted(name)}, and the folds ignore time: later rows "
+                "help predict earlier ones. To score a forecast, use cv=time-series."
+            )

@@ -1,0 +1,62 @@
+"""Rows that are copies of each other. Dealt into different folds, they would predict themselves."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from regbench.arrays import Floats, Indices, Matrix
+from regbench.objective.sample import Sample
+
+Hashes = NDArray[np.uint64]
+
+_FEWEST_DISTINCT = 10  # rows; fewer are the cells of a small design
+_BEYOND_CHANCE = 20  # times as many repeated rows as chance would give
+_CHUNK_ELEMENTS = 2**18
+
+
+def find_copies(sample: Sample) -> Indices | None:
+    """A label for each row, shared by its copies. None if there are none, or they may be chance.
+
+    Rows of a few discrete columns repeat by chance. Then many also agree in half their columns and
+    differ in the rest, which sets the rate of chance however the columns depend on each other.
+    """
+    rows, y = sample.rows, sample.y[sample.rows]
+    if len(np.unique(y)) == len(y):
+        return None
+    halves = _hash_halves(sample.X)[:, rows]
+    whole: Hashes = halves[0] + halves[1] + _words(y)
+    _, first, labels, counts = np.unique(whole, True, True, True)
+    if len(first) < _FEWEST_DISTINCT or len(first) == len(rows):
+        return None
+    by_chance = min(_repeats_by_chance(half[first], (whole - half)[first]) for half in halves)
+    if np.count_nonzero(counts > 1) <= _BEYOND_CHANCE * by_chance:
+        return None
+    copies = np.zeros(len(sample.y), np.intp)
+    copies[rows] = labels
+    return copies
+
+
+def _repeats_by_chance(half: Hashes, rest: Hashes) -> float:
+    """Those that agree in one half alone, times the odds, 1 at the least, that the rest agrees."""
+    agreement = np.square(np.unique(rest, return_counts=True)[1] / len(rest)).sum()
+    odds = agreement / (1 - agreement) if agreement < 1 else 1
+    return (len(half) - len(np.unique(half))) * max(odds, 1)
+
+
+def _hash_halves(X: Matrix) -> Hashes:
+    """Of each row's even and odd columns. Integer sums wrap, and are the same in any order."""
+    n_rows, n_columns = X.shape
+    odd = np.random.PCG64(0).random_raw(n_columns) | np.uint64(1)
+    multipliers = np.zeros((n_columns, 2), np.uint64)
+    multipliers[np.arange(n_columns), np.arange(n_columns) % 2] = odd
+    if not isinstance(X, np.ndarray):
+        return (sparse.csr_array((_words(X.data), X.indices, X.indptr), X.shape) @ multipliers).T
+    size = 1 + _CHUNK_ELEMENTS // n_columns
+    chunks = [np.dot(_words(X[i : i + size]), multipliers) for i in range(0, n_rows, size)]
+    return np.vstack(chunks).T
+
+
+def _words(values: Floats) -> Hashes:
+    """The bits, with those that vary most moved to the low end. Adding 0 turns −0 into 0."""
+    words = (values + 0.0).view(np.uint64)
+    return words ^ (words >> np.uint64(32)) ^ (words >> np.uint64(48))

@@ -1,0 +1,70 @@
+"""Which runs met the same data and the same folds, and so may be ranked together."""
+
+from collections.abc import Hashable, Iterable, Sequence
+
+import numpy as np
+
+from regbench.report.runs import FinishedRun, frozen, grouped
+
+Runs = list[FinishedRun]
+
+
+def by_data(runs: Iterable[FinishedRun]) -> list[Runs]:
+    """`runs` come newest first, and so do the runs of each group."""
+    runs = list(runs)
+    fixed = grouped((run for run in runs if run.digest), _table_and_folds)
+    drawn = grouped((run for run in runs if not run.digest), lambda run: frozen(run.problem))
+    tables = [group for group in fixed.values() if group[0].content]
+    for older in (group for group in fixed.values() if not group[0].content):
+        if home := next((group for group in tables if _reads_alike(older[0], group)), None):
+            home += older
+        else:
+            tables.append(older)
+    return tables + [version for group in drawn.values() for version in _versions(group)]
+
+
+def _table_and_folds(run: FinishedRun) -> Hashable:
+    if not run.content:
+        return _source(run)
+    return frozen({k: v for k, v in run.problem.items() if k.startswith("cv")}), run.content
+
+
+def _source(run: FinishedRun) -> Hashable:
+    return frozen(run.problem, without="dataset.path"), run.digest
+
+
+def _reads_alike(older: FinishedRun, group: Runs) -> bool:
+    """The first release digested only the file. Its model shows which features it made of it."""
+    newer = next((run for run in group if run.content and _source(run) == _source(older)), None)
+    if newer is None or "n_copies" in newer.metrics:
+        return False
+    if older.params["cv"] == "time-series" and "cv.column" not in older.params:
+        return False  # it took the rows in their order, whatever their dates
+    old, new = older.predictor(), newer.predictor()
+    is_alike = (old.feature_names, old.classes, old.n_samples) == (
+        new.feature_names,
+        new.classes,
+        new.n_samples,
+    )
+    return is_alike and np.allclose(old.model.means, new.model.means, rtol=1e-9)
+
+
+def _versions(runs: Sequence[FinishedRun]) -> list[Runs]:
+    """Part the runs of one generator where its draws have changed.
+
+    A seed in common settles that. Without one, the digest of the generator's source does.
+    """
+    versions: list[tuple[dict[int, str], set[str | None], Runs]] = []
+    for batch in grouped(runs, lambda run: run.sweep or run.run_id).values():
+        own, source = {run.seed: run.content for run in batch if run.content}, batch[0].generator
+        for draws, sources, members in versions:
+            agree = [draws[seed] == own[seed] for seed in draws.keys() & own]
+            if all(agree) and (agree or source in sources or not own):
+                draws |= own
+                sources.add(source)
+                members += batch
+                break
+        else:
+            versions.append((own, {source}, batch))
+    places = {run.run_id: place for place, run in enumerate(runs)}
+    return [sorted(members, key=lambda run: places[run.run_id]) for *_, members in versions]
