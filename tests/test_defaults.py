@@ -86,6 +86,7 @@ def test_noise_has_no_winner(cli, workdir):
     table = regbench.compare("report=report.html")
     assert table[table.standing == "best"].method.tolist() == ["baseline"]
     assert "<h1>Nothing beats the baseline" in (workdir / "report.html").read_text(encoding="utf-8")
+    assert "no better than the baseline" in cli("predict", CASES / "noise.csv").err
 
 
 def test_a_new_level_gets_the_training_shares(cli):

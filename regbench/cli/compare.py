@@ -27,6 +27,7 @@ from regbench.report.page import SIGNATURE, comparison_page
 from regbench.report.progress import progress_display
 from regbench.report.sweep_summary import print_finding, print_leaderboards
 from regbench.report.tables import EXPORTED, leaderboard_csv, records
+from regbench.report.verdict import cautions
 from regbench.tracking import names
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ def main(args: list[str]) -> None:
     boards, finding, written = _compare(words)
     if words["output"] == "csv":
         sys.stdout.write(leaderboard_csv(boards))
+        for caution in cautions(boards):
+            warn(caution)
     else:
         print_leaderboards(boards)
         if finding:
@@ -145,6 +148,9 @@ def conclude_sweep(
     boards = leaderboards(runs)
     if not quiet and study is None:
         print_leaderboards(boards)
+    else:
+        for caution in cautions(boards):
+            warn(caution)
     finding = study.conclude(runs, [finished[run.run_id] for run in runs]) if study else None
     summary = write_summary(store, Summary(sweep, finished, finding), boards)
     if not quiet:

@@ -15,6 +15,7 @@ Another store: tracking.uri, tracking.experiment.
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Mapping
 from dataclasses import fields
@@ -62,6 +63,9 @@ def main(args: list[str]) -> None:
     warn(f"Predicting {predictor.target_name} with run {run.info.run_id} ({run.info.run_name}).")
     if run.data.tags[names.CONVERGED] != "true":
         warn(NOT_CONVERGED)
+    metrics, loss = run.data.metrics, "log_loss" if predictor.classes else "mse"
+    if metrics.get(f"cv_{loss}", 0) >= metrics.get(f"baseline_{loss}", math.inf):
+        warn("On held-out rows, this model did no better than the baseline, which uses no feature.")
     rows = rows_from_file(predictor, path, options, _comma_list(words.get("keep", "")), base)
     for note in rows.notes:
         warn(note)

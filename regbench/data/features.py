@@ -73,7 +73,12 @@ def _measure(column: Column, remarks: dict[str, list[str]], vouched: bool = Fals
     assert parsed
     if not vouched and are_number_identifiers(column):
         return "as identifiers (dataset.numeric keeps them)"
-    column.refuse_strays("Or name the column in dataset.categorical or dataset.drop.")
+    remedy = (
+        "take the column out of dataset.numeric"
+        if vouched
+        else "name the column in dataset.categorical or dataset.drop"
+    )
+    column.refuse_strays(f"Or {remedy}.")
     if np.isnan(parsed.values).all():
         return "empty"
     if parsed.kind == DATE:

@@ -25,7 +25,7 @@ def load_dataset(spec: DatasetSpec, seed: int, fold_column: str | None) -> Datas
         schema,
         content=content,
         digest=(schema.digest or content) if is_fixed(spec) else schema.digest,
-        ranges=None if schema.is_sparse else _ranges(dataset.X),
+        ranges=_ranges(dataset.X) if is_fixed(spec) and not schema.is_sparse else None,
     )
     return replace(dataset, schema=schema)
 

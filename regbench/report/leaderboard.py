@@ -60,8 +60,7 @@ class Entry:
     @property
     def independent(self) -> bool:
         """Whether its runs are several independent draws of the data."""
-        draws = {run.content or run.seed for run in self.runs}
-        return self.runs[0].digest is None and len(draws) == len(self.runs) > 1
+        return self.runs[0].digest is None and len({run.draw for run in self.runs}) > 1
 
     def values(self, metric: str) -> list[float]:
         return [run.metrics.get(metric, math.nan) for run in self.runs]

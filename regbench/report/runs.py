@@ -46,6 +46,13 @@ class FinishedRun:
         return int(self.params["seed"])
 
     @property
+    def draw(self) -> Hashable:
+        """Equal for runs on the same rows. Before data was digested, its spectrum has to tell."""
+        if self.content or self.metrics.get("rank", 1) == 1:
+            return self.content or self.seed
+        return f"{self.metrics['condition_number']:.8g}"
+
+    @property
     def problem(self) -> Settings:
         """The data and its folds. Only runs that agree in this can be compared."""
         return {key: value for key, value in self.params.items() if _is_of_problem(key)}

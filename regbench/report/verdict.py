@@ -149,6 +149,13 @@ def remarks(board: Leaderboard) -> list[str]:
     return found + list(dict.fromkeys(map(_optimism, board.curves)))
 
 
+def cautions(boards: Sequence[Leaderboard]) -> list[str]:
+    """For where the leaderboards, which show them, are not shown."""
+    return list(
+        dict.fromkeys(f"{board.title}: {one}" for board in boards for one in board.cautions)
+    )
+
+
 def _remedy(failed: Sequence[Entry]) -> str:
     settings = [entry.runs[0].params for entry in failed]
     if any("solver.epochs" in params for params in settings):

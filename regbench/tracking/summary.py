@@ -16,7 +16,7 @@ from regbench.report.leaderboard import Leaderboard
 from regbench.report.page import comparison_page
 from regbench.report.tables import leaderboard_csv
 from regbench.report.text import counted, listed
-from regbench.report.verdict import headline
+from regbench.report.verdict import cautions, headline
 from regbench.tracking import names
 from regbench.tracking.address import without_credentials
 from regbench.tracking.history import in_sweep
@@ -65,7 +65,7 @@ def write_summary(store: Store, summary: Summary, boards: Sequence[Leaderboard])
     if finding:
         files[FIGURE_FILE] = finding.figure
     subject = finding.title if finding else listed([board.title for board in boards], most=3)
-    sentences = [*(finding.sentences if finding else [headline(boards)])]
+    sentences = [*(finding.sentences if finding else [headline(boards)]), *cautions(boards)]
     sentences.append(
         f"The leaderboards of its {counted(len(summary.members), 'run')} are artifacts."
     )

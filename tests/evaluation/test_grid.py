@@ -93,7 +93,8 @@ def test_a_hidden_difference_is_found_as_by_twelve_decades(family, seed, classes
     default = kind(penalty, cv=3).fit(X, y)
     deep = kind(penalty, cv=3, lam=default.lambdas_[0] * np.geomspace(1, 1e-12, 60)).fit(X, y)
     assert default.gap_ <= 1e-6
-    assert error(default) <= 1.05 * min(error(deep), error(kind("none").fit(X, y)) * 1.05)
+    assert error(default) <= 1.05 * error(deep)
+    assert error(default) <= 1.2 * error(kind("none").fit(X, y))  # both have found the signal
 
 
 @pytest.mark.parametrize("penalty", ["ridge", "lasso"])

@@ -126,6 +126,16 @@ def test_a_generator_that_ignores_its_seed_gives_no_independent_draws():
     ).best.independent
 
 
+def test_older_runs_on_fixed_rows_are_known_by_their_spectrum():
+    def is_independent(spread):
+        runs = draws("lasso", 1)
+        for one in runs:
+            one.metrics.update(rank=3, condition_number=2 + spread * one.seed)
+        return board_of(runs).best.independent
+
+    assert (is_independent(1e-15), is_independent(0.1)) == (False, True)
+
+
 def test_a_method_that_blows_up_on_one_draw_is_not_offered_as_a_tie(capsys):
     wild = [*draws("none", 11, seeds=range(9), nonzero=1), run("none", 1e7, seed=9, nonzero=1)]
     board = board_of(draws("ridge", 10), wild)

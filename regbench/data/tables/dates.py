@@ -131,5 +131,5 @@ def _explain(order: str | None, text: str) -> str:
     if not written_date(text):
         return "is not a date. Mend it, or give it as dataset.missing."
     if order:
-        return f"does not fit dates in the order {order}. Mend it, or set dataset.date_order."
+        return f"does not fit dates in the order {order}. Mend it, or check dataset.date_order."
     return "could start with the day or the month. Say dataset.date_order=dmy, or mdy."

@@ -55,7 +55,7 @@ _FORMATS: dict[str, tuple[bytes, Callable[[IO[bytes]], pa.Table] | None]] = {
     "Parquet": (b"PAR1", _parquet),
     "Feather": (b"ARROW1|FEA1", lambda stream: pa.ipc.open_file(stream).read_all()),
     "Stata": (b"<stata_dta>|[q-s][\x01\x02]\x01", _stata),
-    "JSON Lines": (rb'\s*\{\s*"', _json_lines),
+    "JSON Lines": (rb'(\s|(```|#|//).*\n)*\{\s*"', _json_lines),
     "JSON": (
         rb"\s*\[\s*\{",
         lambda stream: pa.Table.from_struct_array(pa.array(json.load(stream))),

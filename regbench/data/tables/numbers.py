@@ -203,7 +203,7 @@ def _explain(mark: str | None, unit: str, text: str) -> str:
         usual = f"in {unit!r}" if unit else "without a unit"
         return f"stands among numbers {usual}. Mend it."
     if mark:
-        return f"does not fit numbers with a decimal {mark}. Mend it, or set dataset.decimal."
+        return f"does not fit numbers with a decimal {mark}. Mend it, or check dataset.decimal."
     return (
         f"could be {cell.values[POINT]:g} or {cell.values[COMMA]:g}. "
         "Say dataset.decimal=point for the first, or dataset.decimal=comma for the second."

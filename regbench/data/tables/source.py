@@ -117,8 +117,8 @@ class Source:
                 table = read_delimited(text, wanted, options.header)
         except UnicodeError:
             raise InputError(
-                f"{self.path.name} is not {codec} text. Set dataset.encoding, or save it as a CSV "
-                "file in UTF-8."
+                f"{self.path.name} is not {codec} text. Give its own encoding as dataset.encoding, "
+                "or save it as a CSV file in UTF-8."
             ) from None
         if codec in _CODE_PAGES and not options.encoding:
             table.guessed_code_page = codec
