@@ -90,7 +90,9 @@ def timed(work: Callable[[], float], repeats: int) -> tuple[float, float]:
 
 
 def ames(folder: Path, repeats: int) -> None:
-    table = File(path=str(folder / "AmesHousing.txt"), target=TARGET, drop=IDS)
+    # pandas reads the padded codes of MS SubClass as amounts, and both sides fit the same columns.
+    path = str(folder / "AmesHousing.txt")
+    table = File(path=path, target=TARGET, drop=IDS, numeric=("MS SubClass",))
     data = table.load(0)
     grid = tuple(run_job(Job(table, PenaltySpec("lasso")), data).path.lambdas)
     l1_ratios = tuple(a for a, _ in mixes(PenaltySpec(), float(data.y.std())))

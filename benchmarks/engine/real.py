@@ -21,7 +21,11 @@ _TABLES = {
     "vowel.train": {"target": "y", "task": "classification"},
     "winequality-red.csv": {"target": "quality"},
     "Auto.csv": {"target": "mpg"},
-    "AmesHousing.txt": {"target": "SalePrice", "drop": ("Order", "PID")},
+    "AmesHousing.txt": {
+        "target": "SalePrice",
+        "drop": ("Order", "PID"),
+        "numeric": ("MS SubClass",),
+    },
     "ENB2012_data.xlsx": {"target": "Y1", "drop": ("Y2",)},
 }
 
