@@ -88,4 +88,4 @@ class Result:
     tuned: bool  # something was tuned, so the cv_* metrics are nested
     converged: bool
     notes: tuple[str, ...]  # sentences for the user: a λ on the grid's edge, a missed tolerance
-    cautions: tuple[str, ...] = ()  # what in the data would mislead, whatever the method
+    cautions: tuple[str, ...] = ()  # what in the data would mislead, with the remedy

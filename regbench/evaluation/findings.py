@@ -102,11 +102,11 @@ def summarise(job: Job, dataset: Dataset, found: Findings) -> Result:
             *notes.relax_notes(final),
             *notes.rank_notes(values, final, problem.n_features),
             *notes.stability_notes(found.stability, final),
-            *cautions.rare_levels(schema, details),
         ),
         cautions=(
             *schema.cautions,
             *errors,
+            *cautions.rare_levels(schema, details),
             *cautions.folds(job.cv, dataset, sample),
         ),
     )

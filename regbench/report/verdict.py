@@ -41,6 +41,8 @@ def _no_winner(board: Leaderboard) -> str:
     assert board.baseline
     best = board.ranked[0]
     if best.error >= (1 - NEGLIGIBLE) * board.baseline.error:
+        if board.cautions:  # a wild cell can hide what the features are worth
+            return "Nothing beats the baseline on the data as it stands. Read the notes on it."
         return "Nothing beats the baseline: using no feature at all predicts as well."
     return (
         f"Nothing clearly beats the baseline. The {board.loss_name} of {best.name} is "

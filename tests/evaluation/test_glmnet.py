@@ -15,9 +15,12 @@ from tests.reference import column_sds, draw
 LAMBDAS = [0.3, 0.1, 0.03]
 SCRIPT = """
 if (!require(glmnet, quietly = TRUE)) quit(status = 4)
-glmnet.control(thresh = 1e-20)
+# From release 5, the tolerance is a global setting. Before it, an argument.
+is_global <- "thresh" %in% names(formals(glmnet.control))
+if (is_global) glmnet.control(thresh = 1e-20)
 table <- as.matrix(read.table(file("stdin")))
-fit <- glmnet(table[, -1], table[, 1], lambda = c({lambdas}), {options})
+arguments <- list(table[, -1], table[, 1], lambda = c({lambdas}), {options})
+fit <- do.call("glmnet", c(arguments, if (!is_global) list(thresh = 1e-20)))
 write(as.vector(as.matrix(coef(fit, {reading}))), stdout(), ncolumns = ncol(table))
 """
 
@@ -49,6 +52,13 @@ def test_regression_agrees_for_a_target_of_unit_variance(a):
     y = y if a == 1 else y / y.std()
     model = PenalizedRegressor(lam=LAMBDAS, l1_ratio=a).fit(X, y)
     assert_same_path(model, glmnet(X, y, options=f"alpha = {a}"))
+
+
+def test_mix_is_alpha_in_any_units():
+    X, y = draw(80, 8)
+    model = PenalizedRegressor(lam=LAMBDAS, mix=0.4).fit(X, 3 * y)
+    lambdas = np.multiply(LAMBDAS, model.l1_ratio_ / 0.4)
+    assert_same_path(model, glmnet(X, 3 * y, lambdas, "alpha = 0.4"))
 
 
 def test_logistic_regression():

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 
 from regbench.report.figures import fits
 from regbench.report.figures.canvas import framed, house_style, legend, log_scale, saved
-from regbench.report.leaderboard import FAR_BEHIND, Curve, Entry, Leaderboard
+from regbench.report.leaderboard import BASELINE, FAR_BEHIND, Curve, Entry, Leaderboard
 from regbench.report.page import Chart
-from regbench.report.palette import PALETTE, colours
+from regbench.report.palette import INK, PALETTE, colours
 from regbench.report.runs import grouped
 from regbench.report.text import number, shortened
 from regbench.result import PathSummary
@@ -40,7 +40,8 @@ def _drawn(board: Leaderboard) -> Iterator[tuple[Axes, str]]:
     colour = colours(sorted({item.label for items in (entries, curves) for item in items}))
     if board.best and math.isfinite(board.best.error):
         axes = framed("Error against sparsity", _SIZE)
-        _draw_trade_off(axes, board, entries, colour)
+        shown = [*entries, *filter(None, [board.baseline])]
+        _draw_trade_off(axes, board, shown, colour | {BASELINE: INK})
         yield axes, "Lower is more accurate, left is simpler. Bars are one standard error."
     for key, along_key in grouped(curves, lambda curve: curve.key_name).items():
         axes = framed(f"Error along {key}", _SIZE)
@@ -83,7 +84,7 @@ def _draw_trade_off(
     axes: Axes, board: Leaderboard, entries: Sequence[Entry], colour: Mapping[str, str]
 ) -> None:
     """One hopeless method would flatten the rest, so the scale stops at twice the best error."""
-    lowest = min(entry.error for entry in board.entries if math.isfinite(entry.error))
+    lowest = min(e.error for e in (*board.entries, *entries) if math.isfinite(e.error))
     ceiling, shown = FAR_BEHIND * lowest, []
     for entry in entries:
         size, shade, name = entry.mean("n_nonzero"), colour[entry.label], _name(entry)
