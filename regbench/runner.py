@@ -8,7 +8,7 @@ import numpy as np
 
 from regbench.arrays import Indices
 from regbench.data.dataset import Dataset
-from regbench.data.times import time_column
+from regbench.data.times import order_in_time
 from regbench.errors import InputError
 from regbench.evaluation.baseline import predict_baseline
 from regbench.evaluation.checks import factors_by_name, make_sample
@@ -81,8 +81,8 @@ def _times(job: Job, dataset: Dataset) -> Indices | None:
     """Each row's rank in time, or None for the order of the rows."""
     if not dataset.fold_labels_ordered:
         raise InputError(f"Column {job.cv.column!r} is text, with no order. Use dates or numbers.")
-    if dataset.fold_labels is None and (name := time_column(dataset.times)):
-        return np.unique(dataset.times[name].values, return_inverse=True)[1]
+    if dataset.fold_labels is None and (found := order_in_time(dataset.times)):
+        return np.unique(found[1], return_inverse=True)[1]
     return dataset.fold_labels
 
 

@@ -8,12 +8,11 @@ import numpy as np
 from regbench.data.encoding import Category, Date, Input, Number
 from regbench.data.identifiers import (
     are_number_identifiers,
-    are_text_identifiers,
     counts_rows,
     is_index,
 )
 from regbench.data.limits import MAX_LEVELS
-from regbench.data.tables.levels import levels_of
+from regbench.data.tables.levels import levels_of, mostly_stand_alone
 from regbench.data.tables.options import COMMA, DATE
 from regbench.data.tables.table import Column
 from regbench.data.tables.words import MISSING, counted, level_key, listed, quoted
@@ -96,11 +95,14 @@ def _measure(column: Column, remarks: dict[str, list[str]], vouched: bool = Fals
 
 def _category(column: Column, remarks: dict[str, list[str]], vouched: bool = False) -> Input | str:
     """A one-hot input, or else why the column is left out."""
-    if not vouched and are_text_identifiers(column):
-        key = "numeric" if column.why_labels else "categorical"
-        return f"as identifiers (dataset.{key} keeps them)"
+    if not vouched and mostly_stand_alone(column):
+        if column.why_labels:
+            return f"as identifiers, being {column.why_labels} (dataset.numeric keeps them)"
+        return "as identifiers (dataset.categorical keeps them)"
     levels = levels_of(column, as_written=vouched)
     count = len(levels.labels)
+    for remark in levels.remarks:
+        remarks[remark].append(column.name)
     if count == 1:
         return "empty" if level_key(levels.labels[0]) in MISSING else "the same in every row"
     if count > MAX_LEVELS:
@@ -109,8 +111,6 @@ def _category(column: Column, remarks: dict[str, list[str]], vouched: bool = Fal
             f"{MAX_LEVELS:,}. Merge the rare ones, or leave it out with dataset.drop."
         )
     remarks["One-hot encoded: {}."].append(column.name)
-    for remark in levels.remarks:
-        remarks[remark].append(column.name)
     if column.why_labels:
         remark = (
             f"Read as labels, being {column.why_labels} (dataset.numeric makes them amounts): {{}}."

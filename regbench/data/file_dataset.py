@@ -9,7 +9,6 @@ from regbench.data.dataset import CLASSIFICATION, REGRESSION, Dataset, Schema
 from regbench.data.encoding import Encoding, Input, Number, count_gaps
 from regbench.data.features import choose_inputs
 from regbench.data.file import File
-from regbench.data.identifiers import words_in
 from regbench.data.inspection import inspect, repeated_identifiers
 from regbench.data.limits import require_shape
 from regbench.data.tables.grid import TOO_LARGE
@@ -23,10 +22,8 @@ from regbench.data.tables.table import Names, Table, cells_of
 from regbench.data.tables.values import ranks_of, weights_of
 from regbench.data.tables.words import counted, listed, name_key, quoted
 from regbench.data.target import read_target, rows_without_target
-from regbench.data.times import Time
+from regbench.data.times import Time, as_time
 from regbench.errors import InputError
-
-_TIME_WORDS = {"year", "yr", "month", "week", "day", "date", "time", "timestamp", "period"}
 
 
 @dataclass(frozen=True)
@@ -120,17 +117,13 @@ def _inspected(
 
 
 def _times(table: Table, roles: _Roles) -> dict[str, Time]:
-    """Dropped columns too: a date that is no feature still says which rows came first."""
+    """Dropped columns too: a date that is no feature can still say which rows came first."""
     times = {}
     for position, column in enumerate(table.columns):
-        if not column.parsed or position in (roles.target, roles.weight, roles.fold):
-            continue
-        if column.parsed.kind == DATE:
-            times[column.name] = Time(column.values, is_date=True)
-        elif _TIME_WORDS.intersection(words_in(column.name)):
-            steps = np.diff(column.values)
-            if (steps <= 0).all() and steps.any():
-                times[column.name] = Time(column.values, is_date=False)
+        if column.parsed and position not in (roles.target, roles.weight, roles.fold):
+            is_date, is_dropped = column.parsed.kind == DATE, position in roles.dropped
+            if time := as_time(column.name, column.values, is_date, is_dropped):
+                times[column.name] = time
     return times
 
 

@@ -4,32 +4,29 @@ import re
 from collections.abc import Collection
 
 import numpy as np
-import pyarrow.compute as pc
 
+from regbench.data.tables.levels import mostly_stand_alone
 from regbench.data.tables.options import NUMBER
 from regbench.data.tables.table import Column
+from regbench.data.tables.words import words_in
 
-_FEW_LEVELS = 20
 # The names that R, readr and pandas give to row numbers.
 _INDEX = re.compile(r"unnamed: \d+(\.\d+)?|row[._]?names?|\.\.\.1|__index_level_\d+__", re.I)
 _INDEX_OR_FEATURE = ("X", "X.1", "index", "level_0")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|#")
 _ID_WORDS = {"id", "uid", "uuid", "pid", "identifier"}
-# These end the names of ids, but also those of quantities: atomic number, price index, amount paid.
-_DOUBTFUL_ENDING = re.compile(
-    r".*id|no|nr|num|number|#|key|code|index|idx|serial|order|row|obs|record"
-    r"|case|subject|patient|participant|sample"
+_NUMBERED = (
+    "account|applicant|booking|case|claim|client|contract|customer|employee|invoice|item|loan|member"
+    "|obs|observation|order|participant|passenger|patient|person|policy|product|record|respondent"
+    "|row|sample|serial|student|subject|ticket|transaction|user"
 )
-
-
-def words_in(name: str) -> list[str]:
-    """In lower case, from `patient_id`, `PatientID` or `patient id` alike."""
-    return [word.lower() for word in _WORD.findall(name)]
+# Number, index and code also end the names of quantities: atomic number, price index.
+_ID_NAME = re.compile(rf"({_NUMBERED}) ?(id|no|nr|num|number|#|key|code|index)")
+_BARE_NAME = re.compile(rf"{_NUMBERED}|no|nr|#|key|index|idx")
 
 
 def has_identifier_name(name: str) -> bool:
     words = words_in(name)
-    return bool(_ID_WORDS & {*words[:1], *words[-1:]})
+    return bool(_ID_WORDS & {*words[:1], *words[-1:]} or _ID_NAME.fullmatch(" ".join(words)))
 
 
 def is_index(column: Column, columns: Collection[Column], leads: bool) -> bool:
@@ -54,29 +51,17 @@ def counts_rows(column: Column) -> bool:
     )
 
 
-def are_text_identifiers(column: Column) -> bool:
-    labels = pc.utf8_lower(pc.utf8_trim_whitespace(column.cells.cast("string")))
-    return _mostly_stand_alone(np.asarray(pc.value_counts(labels).field("counts")))
-
-
 def are_number_identifiers(column: Column) -> bool:
-    """Whole numbers under an id's name. A doubtful name needs serial numbers as well."""
-    words, is_named = words_in(column.name), has_identifier_name(column.name)
-    if not (is_named or (words and _DOUBTFUL_ENDING.fullmatch(words[-1]))):
+    """Whole numbers under an id's name. A bare noun, such as order, needs serial numbers."""
+    is_named = has_identifier_name(column.name)
+    if not (is_named or _BARE_NAME.fullmatch(" ".join(words_in(column.name)))):
         return False
     values, counts = column.distinct_values()
     is_plain = column.parsed and column.parsed.kind == NUMBER and not column.parsed.unit
     if not (is_plain and len(values) > 1 and values[0] >= 0 and (values % 1 == 0).all()):
         return False
-    if is_named:
-        return _mostly_stand_alone(counts)
-    is_a_run = np.ptp(values) < 2 * len(values)
-    has_one_width = len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}") >= 5
-    is_serial = is_a_run or (has_one_width and not words[-1].endswith("id"))
-    return bool(is_serial and counts.max() == 1)
-
-
-def _mostly_stand_alone(counts: np.ndarray) -> bool:
-    """Whether every value stands in one row only or, among many values, most rows' do."""
-    alone, n = (counts == 1).sum(), counts.sum()
-    return bool(alone == n or (len(counts) > _FEW_LEVELS and alone > n / 2))
+    return (
+        mostly_stand_alone(column)
+        if is_named
+        else bool(np.ptp(values) < 2 * len(values) and counts.max() == 1)
+    )

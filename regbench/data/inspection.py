@@ -47,7 +47,7 @@ def inspect(features: Sequence[Column], target: Column, y: Floats, task: str) ->
     if leaks := [one.name for one in features if _gives_away(one.values, y, are_classes)]:
         how = "separates the classes" if are_classes else "puts the rows in the target's order"
         cautions.append(
-            f"A likely leak: {listed(leaks)}{' each' * (len(leaks) > 1)} {how} without one "
+            f"A possible leak: {listed(leaks)}{' each' * (len(leaks) > 1)} {how} without one "
             "error. Leave out with dataset.drop whatever is not known before the target is."
         )
     return Inspection(cautions, maybe_codes)
@@ -63,44 +63,51 @@ def _first_of(found: list[tuple[str, str | None]]) -> Iterator[str]:
         yield cautions[0][1] + (f" Likewise {listed(others)}." if others else "")
 
 
+def _ends(values: Floats, counts: Indices) -> Iterator[tuple[Floats, Indices, Floats, float]]:
+    """The one, two or three outermost values at each end, with their counts, the other values,
+    and the gap between the two as a multiple of those others' range."""
+    n_spare = _MOST_WILD if len(values) > _MOST_CODES else 0  # the other end may be wild as well
+    for inwards, repeats in (values, counts), (values[::-1], counts[::-1]):
+        for size in range(1, min(_MOST_WILD, len(values) - 3) + 1):
+            rest = inwards[size : len(values) - n_spare]
+            gap = abs(inwards[size - 1] - rest[0]) / abs(rest[-1] - rest[0])
+            yield inwards[:size], repeats[:size], rest, gap
+
+
 def _missing_code(column: Column, values: Floats, counts: Indices) -> str | None:
-    """A repeated least or greatest value that stands apart from all the others."""
-    if len(values) < 4 or _holds_dates(column):
-        return None
-    for end, rest in (0, values[1:]), (-1, values[:-1]):
-        code = values[end]
-        is_far = np.abs(rest - code).min() > np.ptp(rest)
-        is_only_negative = code < 0 <= rest[0] and code % 1 == 0 and len(rest) > _MOST_CODES
-        # Among a few values, as of doses, a far one has to look like a code.
-        looks_like_code = len(rest) > _MOST_CODES or code < 0 or re.fullmatch("9+8?", f"{code:.0f}")
-        if counts[end] > 1 and looks_like_code and (is_far or is_only_negative):
+    """Repeated values at an end that stand apart from all the others."""
+    has_many = len(values) > _MOST_CODES
+    for codes, repeats, rest, gap in () if _holds_dates(column) else _ends(values, counts):
+        are_only_negatives = codes.max() < 0 <= rest.min() and not (codes % 1).any()
+        look_like_codes = all(c < 0 or re.fullmatch(r"9+[6-9]?", f"{c:.15g}") for c in codes)
+        # Among a few values, as of doses, a far one has to look like a code. So do several.
+        is_suspect = look_like_codes or (has_many and len(codes) == 1)
+        is_apart = gap > 1 or (has_many and are_only_negatives and len(codes) == 1)
+        if repeats.min() > 1 and is_suspect and is_apart:
             return (
-                f"Column {quoted(column.name)} holds {code:.15g} in {counted(counts[end], 'row')}, "
-                f"apart from its other values ({rest[0]:.4g} to {rest[-1]:.4g}), and it is fitted "
-                f"as a number. If it means missing, add it to dataset.missing."
+                f"Column {quoted(column.name)} holds {' and '.join(f'{c:.15g}' for c in codes)} in "
+                f"{counted(repeats.sum(), 'row')}, apart from its other {_span(rest)}, and that is "
+                "fitted as a number. If it means missing, add it to dataset.missing."
             )
     return None
 
 
 def _wild_cell(column: Column, values: Floats, counts: Indices) -> str | None:
     """One of the few largest or smallest values, far past the range of the rest."""
-    if len(values) <= _MOST_CODES:
-        return None
-    for outwards, repeats in (values, counts), (values[::-1], counts[::-1]):
-        other_end = outwards[_MOST_WILD]  # which may be wild as well
-        for n_wild in range(1, _MOST_WILD + 1):
-            edge, nearest = outwards[-n_wild - 1], outwards[-n_wild]
-            if repeats[-1] == 1 and abs(nearest - edge) > _WILD_GAP * abs(edge - other_end):
-                row = int(np.argmax(column.values == outwards[-1]))
-                is_date = _holds_dates(column)
-                cell = column.cell(row) if is_date else f"{outwards[-1]:.15g}"
-                low, high = sorted([other_end, edge])
-                others = "dates" if is_date else f"values (mostly {low:.4g} to {high:.4g})"
-                return (
-                    f"Column {quoted(column.name)}, line {column.lines[row]}: {cell} lies far from "
-                    f"the other {others}, and sways the fit. If it is a slip, mend or blank it."
-                )
+    for wild, repeats, rest, gap in _ends(values, counts) if len(values) > _MOST_CODES else ():
+        if repeats[0] == 1 and gap > _WILD_GAP:
+            row, is_date = int(np.argmax(column.values == wild[0])), _holds_dates(column)
+            cell = column.cell(row) if is_date else f"{wild[0]:.15g}"
+            return (
+                f"Column {quoted(column.name)}, line {column.lines[row]}: {cell} lies far from the "
+                f"other {'dates' if is_date else _span(rest)}, and sways the fit. If it is a slip, "
+                "mend or blank it."
+            )
     return None
+
+
+def _span(values: Floats) -> str:
+    return f"values (mostly {values.min():.4g} to {values.max():.4g})"
 
 
 def _gives_away(x: Floats, y: Floats, are_classes: bool) -> bool:

@@ -60,8 +60,8 @@ def read_target(
             f"The target's values are classes, being {column.why_labels}. For amounts, say "
             "dataset.task=regression."
         )
-        if len(levels.labels) > len(levels.codes) / 2:
-            raise InputError(f"{notes[-1]} As classes, most would have one row.")
+        if np.bincount(levels.codes).min() == 1:
+            raise InputError(f"{notes[-1]} As classes, some would have one row.")
     if len(levels.labels) > MAX_CLASSES:
         raise InputError(
             f"The target {quoted(column.name)} has {len(levels.labels):,} classes, past the limit "

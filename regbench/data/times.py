@@ -6,38 +6,58 @@ from typing import NamedTuple
 import numpy as np
 
 from regbench.arrays import Floats
-from regbench.data.tables.words import listed, quoted
+from regbench.data.tables.words import listed, quoted, words_in
 from regbench.errors import InputError
 
 _FEWEST_SORTED = 10  # times; fewer may be in order by chance, or be mere batches
+_STAMPS = {"year", "date", "timestamp"}
+_COUNTERS = _STAMPS | {"yr", "quarter", "month", "week", "day", "time", "period"}
+_BIRTH = {"birth", "birthday", "birthdate", "born", "dob"}
 
 
 class Time(NamedTuple):
     values: Floats
-    is_date: bool  # or else numbers that fall down the rows, under a name such as year
+    is_date: bool  # or else numbers, under a name such as year
 
 
-def is_sorted(time: Time) -> bool:
-    """Whether dates run one way down the rows."""
-    steps = np.diff(time.values[~np.isnan(time.values)])
-    is_monotone = (steps >= 0).all() or (steps <= 0).all()
-    return bool(time.is_date and is_monotone and np.count_nonzero(steps) + 1 >= _FEWEST_SORTED)
-
-
-def time_column(times: Mapping[str, Time]) -> str | None:
-    """None where the order of the rows is the order in time."""
-    names = [name for name, time in times.items() if time.is_date] or list(times)
-    if len(names) == 1 and not np.isnan(times[names[0]].values).any():
-        return names[0]
-    known = (times[name].values[~np.isnan(times[name].values)] for name in names)
-    if not names or any(np.ptp(values) and (np.diff(values) >= 0).all() for values in known):
+def as_time(name: str, values: Floats, is_date: bool, is_dropped: bool) -> Time | None:
+    """The column, if it could say when its rows came about."""
+    words = words_in(name)
+    if not (is_date or _COUNTERS.intersection(words[-1:])) or _BIRTH.intersection(words):
         return None
-    if len(names) == 1:
-        raise InputError(
-            f"cv=time-series orders the rows by {quoted(names[0])}, which has gaps. "
-            "Fill them in, or name another column in cv.column."
-        )
+    is_stamp = not is_dropped and (is_date or " ".join(words) in _STAMPS)
+    return Time(values, is_date) if is_stamp or _direction(values) else None
+
+
+def _direction(values: Floats) -> int:
+    """1 if they rise down the rows, −1 if they fall, and 0 if they do both or neither."""
+    steps = np.diff(values[~np.isnan(values)])
+    return int((steps > 0).any()) - int((steps < 0).any())
+
+
+def are_sorted_dates(time: Time) -> bool:
+    is_sorted = time.is_date and _direction(time.values) != 0
+    return is_sorted and len(np.unique(time.values)) >= _FEWEST_SORTED
+
+
+def order_in_time(times: Mapping[str, Time]) -> tuple[str, Floats] | None:
+    """A column's name, and the rows' times by it. None where the rows are in order already."""
+    dates = [name for name, time in times.items() if time.is_date]
+    rising = [name for name, time in times.items() if _direction(time.values) > 0]
+    if len(dates) == 1 and not np.isnan(values := times[dates[0]].values).any():
+        # A date that would undo the order of a rising week or year is of something else.
+        order = np.argsort(values, kind="stable")
+        is_borne_out = all(_direction(times[name].values[order]) > 0 for name in rising)
+        return (dates[0], values) if is_borne_out else None
+    if rising or not times:
+        return None
+    for name, time in times.items():
+        if not dates and _direction(time.values) < 0:  # newest first, within each year too
+            return name, -np.arange(float(len(time.values)))
+    first, *others = names = dates or list(times)
+    if not others and not np.isnan(times[first].values).any():
+        return first, times[first].values
+    cause = f"the rows follow none of {listed(names)}" if others else f"{quoted(first)} has gaps"
     raise InputError(
-        f"cv=time-series needs the order in time, and the rows follow none of {listed(names)} "
-        "forwards. Name one in cv.column."
+        f"cv=time-series needs the order in time, and {cause}. Name a full column in cv.column."
     )

@@ -9,7 +9,7 @@ from regbench.arrays import Floats, Indices
 from regbench.data.dataset import Dataset, Schema
 from regbench.data.encoding import Category, count_gaps
 from regbench.data.tables.words import counted, listed, quoted
-from regbench.data.times import is_sorted, time_column
+from regbench.data.times import are_sorted_dates, order_in_time
 from regbench.evaluation.metrics import Rounds, held_out
 from regbench.evaluation.schemes import SHUFFLED
 from regbench.job import FoldSpec
@@ -49,7 +49,7 @@ def outliers(dataset: Dataset, sample: Sample, predictions: Rounds) -> Iterator[
         else f"{noun}s {', '.join(map(str, numbers))} make"
     )
     has_gaps = all(count_gaps(sample.X[[place]]) for place in places)
-    remedy = "Fill in the gaps there" if has_gaps else "Mend or delete what is wrong there"
+    remedy = "Fill in the gaps there" if has_gaps else "Mend any slip there"
     yield (
         f"Of {len(rows):,} rows, {subject} {min(totals[count - 1] / errors.sum(), 0.99):.0%} of "
         "the held-out error, so the scores and the choice of λ say little about the rest. "
@@ -165,10 +165,10 @@ def folds(cv: FoldSpec, dataset: Dataset, sample: Sample) -> Iterator[str]:
                     f"{quoted(str(cv.column))}, which flatters the scores. Delete the copies."
                 )
     if cv.name == "time-series" and dataset.fold_labels is None:
-        if name := time_column(dataset.times):
-            yield f"{quoted(name)} gives the order in time. For another order, set cv.column."
+        if found := order_in_time(dataset.times):
+            yield f"{quoted(found[0])} gives the order in time. For another order, set cv.column."
     elif cv.name in SHUFFLED:
-        for name in [name for name, time in dataset.times.items() if is_sorted(time)][:1]:
+        for name in [name for name, time in dataset.times.items() if are_sorted_dates(time)][:1]:
             yield (
                 f"The rows are in order of {quoted(name)}, and the folds ignore time: later rows "
                 "help predict earlier ones. To score a forecast, use cv=time-series."

@@ -11,6 +11,7 @@ Hashes = NDArray[np.uint64]
 
 _FEWEST_DISTINCT = 10  # rows; fewer are the cells of a small design
 _BEYOND_CHANCE = 20  # times as many repeated rows as chance would give
+_SELDOM = 0.15
 _CHUNK_ELEMENTS = 2**18
 
 
@@ -37,10 +38,9 @@ def find_copies(sample: Sample) -> Indices | None:
 
 
 def _repeats_by_chance(half: Hashes, rest: Hashes) -> float:
-    """Those that agree in one half alone, times the odds, 1 at the least, that the rest agrees."""
+    """At most those that agree in one half alone, as long as the rest seldom agrees by itself."""
     agreement = np.square(np.unique(rest, return_counts=True)[1] / len(rest)).sum()
-    odds = agreement / (1 - agreement) if agreement < 1 else 1
-    return (len(half) - len(np.unique(half))) * max(odds, 1)
+    return len(half) - len(np.unique(half)) if agreement < _SELDOM else np.inf
 
 
 def _hash_halves(X: Matrix) -> Hashes:

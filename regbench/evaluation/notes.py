@@ -65,7 +65,7 @@ def choice_notes(
         which = "feature" if final.penalty.factors.all() else "penalized feature"
         yield f"No {which} helps: cross-validation prefers the heaviest penalty of all."
     elif tuning.is_on_low_edge():
-        yield "The best λ is the smallest, even on an extended grid: no penalty is needed."
+        yield "The best λ is the smallest, even on an extended grid: penalty=none may do as well."
 
 
 def l1_ratio_notes(method: Method, whole: Problem, final: FinalFit) -> Iterator[str]:

@@ -25,6 +25,7 @@ _ROUNDING = 1e-13  # of the intercept-only loss
 _FEWEST_SPARE_ROWS = 5  # from which to estimate the noise
 # The training loss over the held-out one, once half the rows' degrees of freedom are spent.
 _SATURATED = 0.25
+_DEPENDENT = 4e-15  # of a column's variance: what rounding leaves of an exact combination
 _MAX_ITERATIONS = 300
 
 
@@ -73,7 +74,9 @@ def _explained_variance(problem: Problem, gradients: Floats) -> tuple[float, int
     """Σ gᵀC⁻¹g over the outputs, for the columns' correlation matrix C, and the rank of C."""
     sds, size = problem.spreads, problem.n_features
     if size <= MAX_DESCRIBED:
-        upper, pivots, rank, _ = linalg.lapack.dpstrf(problem.gram / np.outer(sds, sds), tol=1e-13)
+        upper, pivots, rank, _ = linalg.lapack.dpstrf(
+            problem.gram / np.outer(sds, sds), tol=_DEPENDENT
+        )
         independent = gradients[:, pivots[:rank] - 1].T
         whitened = linalg.solve_triangular(upper[:rank, :rank], independent, trans="T")
         return float(np.square(whitened).sum()), rank

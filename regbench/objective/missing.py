@@ -31,4 +31,5 @@ def observed_means(X: Matrix, weights: Floats) -> Floats:
     marks = gap_marks(X)
     seen = weights.sum() - weights @ marks
     totals = weights @ filled(X, np.zeros(X.shape[1]))
-    return np.divide(totals, seen, out=np.zeros_like(seen), where=marks.sum(axis=0) < X.shape[0])
+    counted = (weights > 0).astype(float)
+    return np.divide(totals, seen, out=np.zeros_like(seen), where=counted @ marks < counted.sum())

@@ -101,9 +101,11 @@ class Sample:
         counts = np.bincount(self.y[rows].astype(np.intp), minlength=len(self.classes))
         for absent in np.flatnonzero(counts == 0):
             total = np.count_nonzero(self.y[self.rows] == absent)
+            copies = "" if self.copies is None else ", and copies of a row share a fold"
             raise InputError(
                 f"Class {self.classes[absent]!r} is absent from a training set (it has {total} of "
-                f"the {len(self.rows)} rows). Drop or merge that class, or change the folds."
+                f"the {len(self.rows)} rows{copies}). "
+                "Drop or merge that class, or change the folds."
             )
 
     def _from_rows(self, rows: Indices) -> TrainingSet:

@@ -19,10 +19,14 @@ TABLE = pd.DataFrame({"a": RNG.normal(size=N).round(3), "y": RNG.normal(size=N).
 @pytest.mark.parametrize(
     ("name", "values", "is_kept"),
     [
-        *((name, SCATTERED, False) for name in ("ID", "PassengerId", "id_client", "Invoice No.")),
-        *((name, np.arange(N) + 501, False) for name in ("customerid", "Order", "subject", "#")),
+        *(
+            (name, SCATTERED, False)
+            for name in ("ID", "PassengerId", "id_client", "Invoice No.", "userid")
+        ),
+        *((name, np.arange(N) + 501, False) for name in ("customerid", "Order", "invoice", "#")),
         *((name, np.arange(N) + 1980, True) for name in ("year", "area", "number of staff")),
-        *((name, SCATTERED, True) for name in ("paid", "width", "price")),
+        *((name, SCATTERED, True) for name in ("paid", "width", "cost_per_patient")),
+        *((name, np.arange(N) + 1, True) for name in ("week_number", "price index", "amount_paid")),
         ("Reynolds number", np.arange(1, N + 1) ** 3, True),
         ("id", SCATTERED / 8, True),
         ("store_id", np.arange(N) % 8, True),
@@ -42,6 +46,8 @@ def test_whole_distinct_numbers_under_an_ids_name_are_left_out(read, name, value
         (["M", "m", "F", "f", ""] * 4, ["(blank)", "F", "M"]),
         (["NY"] * 15 + ["ny", "CA", "CA", "TX", "TX"], ["CA", "NY", "TX"]),
         (["BB"] * 12 + ["Bb"] * 7 + ["bb"], ["BB", "Bb", "bb"]),
+        (["AA"] * 186 + ["Aa"] * 12 + ["aa"] * 2, ["AA", "Aa", "aa"]),
+        (["AAA", "Aaa", "aaa"] * 5, ["AAA", "Aaa", "aaa"]),
         (["AaBb", "AABB", "aabb", "AaBb"] * 5, ["AABB", "AaBb", "aabb"]),
         (["1.1", "1.10", "beta", "rc", "dev"] * 4, ["1.1", "1.10", "beta", "dev", "rc"]),
         (["007", "07", "7", "120"] * 5, ["007", "07", "7", "120"]),
@@ -57,6 +63,14 @@ def test_words_merge_and_codes_stay_apart(column, cells, levels):
 )
 def test_a_slip_or_a_padded_amount_is_a_number(column, cells):
     assert column(cells).X[:, 0].tolist() == list(map(float, cells))
+
+
+def test_numbers_that_would_be_lost_as_labels_stay_numbers(read):
+    amounts = np.arange(N) * 37
+    padded = [f"{amount:04}" for amount in amounts]
+    data = read(TABLE.assign(departs=padded, zip=padded).to_csv(index=False))
+    assert (data.schema.feature_names, data.X[:, 1].tolist()) == (("a", "departs"), list(amounts))
+    np.testing.assert_array_equal(read(TABLE.astype(str).to_parquet()).X[:, 0], TABLE.a)
 
 
 def test_padded_codes_can_be_amounts_weights_or_times(column, read):

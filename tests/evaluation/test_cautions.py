@@ -58,6 +58,8 @@ def with_column(**columns):
         (with_cells("area", 99999, [3, 9]), "'area' holds 99999 in 2 rows"),
         (with_cells("rooms", 99, [3, 9]), "'rooms' holds 99 in 2 rows"),
         (with_cells("area", -1, [3, 9]), "'area' holds -1 in 2 rows"),
+        (with_cells("area", [9998, 9999] * 2, [3, 9, 11, 12]), "holds 9999 and 9998 in 4 rows"),
+        (with_cells("temp", [-200, 999] * 2, [3, 9, 11, 12]), "'temp' holds -200 in 2 rows"),
         (with_cells("y", 9999, [3, 9]), "'y' holds 9999 in 2 rows"),
         (with_cells("area", 5400, [10]), "'area', line 12: 5400 lies far"),
         (with_cells("temp", -450, [10]), "'temp', line 12: -450 lies far"),
@@ -105,17 +107,47 @@ def test_data_that_is_no_table_has_its_rows_named():
     assert "row 5 makes" in run(dataset(X, y)).cautions[0]
 
 
-@pytest.mark.parametrize("drop", [(), ("sold",)])
-def test_time_series_follow_the_dates_in_any_order_of_rows(fit, drop):
-    table, options = clean(), {"cv": "time-series", "penalty": "none", "drop": drop}
+def test_time_series_follow_the_dates_in_any_order_of_rows(fit):
+    table, options = clean(), {"cv": "time-series", "penalty": "none"}
     forwards = table.sort_values("sold")
     scores = [fit(one, **options).metrics["cv_mse"] for one in (table, forwards, forwards[::-1])]
     in_row_order = forwards.assign(sold=(forwards.sold - DAYS[0]).dt.days)
     assert scores == pytest.approx([fit(in_row_order, **options).metrics["cv_mse"]] * 3)
 
 
+def test_a_dropped_date_that_falls_still_gives_the_order(fit):
+    table, options = clean().sort_values("sold"), {"cv": "time-series", "drop": ("sold",)}
+    first, second = (fit(one, **options).metrics["cv_mse"] for one in (table, table[::-1]))
+    assert first == pytest.approx(second)
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        (with_column(week=np.arange(N)), {}),
+        (clean().rename(columns={"sold": "birth_date"}), {}),
+        (with_cells("sold", None, [3]), {"drop": ("sold",)}),
+        (clean().drop(columns="sold").assign(time_to_expiry=np.arange(N)[::-1]), {}),
+    ],
+)
+def test_a_date_of_something_else_leaves_the_rows_in_their_order(fit, table, options):
+    table, options = (
+        table.assign(t=np.arange(N)),
+        options | {"cv": "time-series", "penalty": "none"},
+    )
+    drop = (*options.pop("drop", ()), "t")
+    found, given = (fit(table, drop=drop, column=column, **options) for column in (None, "t"))
+    assert found.metrics["cv_mse"] == pytest.approx(given.metrics["cv_mse"])
+
+
+def test_a_panel_follows_its_years(fit):
+    table = clean().drop(columns="sold").assign(year=2000 + np.arange(N) % 15)
+    assert [fold.n_test % 10 for fold in fit(table, cv="time-series").folds] == [0] * 5
+    assert "'year' gives the order" in fit(table, cv="time-series").cautions[-1]
+
+
 def test_years_that_fall_give_the_order(fit):
-    table = clean().drop(columns="sold").assign(year=np.arange(1850, 2000))
+    table = clean().drop(columns="sold").assign(year=np.arange(N) // 50, month=np.arange(N) % 12)
     first, second = (fit(one, cv="time-series", penalty="none") for one in (table, table[::-1]))
     assert first.metrics["cv_mse"] == pytest.approx(second.metrics["cv_mse"])
 

@@ -47,6 +47,13 @@ def test_rows_of_a_few_discrete_columns_repeat_by_chance(seed):
         assert copies_in(X, y) is None
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_one_whole_number_that_all_but_fixes_the_class_repeats_by_chance(seed):
+    rng = np.random.default_rng(seed)
+    age = rng.integers(18, 80, 300) * 1.0
+    assert copies_in(age[:, None], age + rng.normal(size=300) > 50) is None
+
+
 @pytest.mark.parametrize(
     "cv", [FoldSpec(), FoldSpec(repeats=2), FoldSpec(folds=2), FoldSpec("loo")]
 )

@@ -216,3 +216,11 @@ def test_whole_weights_are_repeated_rows(penalty):
     weighted = run(dataset(X, y, counts * 1.0, labels), penalty)
     repeated = dataset(X.repeat(counts, 0), y.repeat(counts), labels=labels.repeat(counts))
     assert_allclose(line(weighted), line(run(repeated, penalty)), atol=1e-9)
+
+
+@pytest.mark.parametrize("penalty", ["none", "ridge", "lasso"])
+def test_a_column_known_only_in_rows_of_no_weight_is_constant(penalty):
+    (X, y), weights = draw(), np.append(np.zeros(5), np.ones(55))
+    X[5:, -1] = np.nan
+    found, expected = run(dataset(X, y, weights), penalty), run(dataset(X[5:, :-1], y[5:]), penalty)
+    assert found.model.coef[0] == pytest.approx([*expected.model.coef[0], 0])

@@ -13,11 +13,13 @@ import pyarrow.compute as pc
 
 from regbench.data.tables import numbers
 from regbench.data.tables.dates import parse_dates, shown_order, written_date
+from regbench.data.tables.levels import mostly_stand_alone
 from regbench.data.tables.options import AUTO, DATE, NUMBER, POINT, Habits, ReadOptions
 from regbench.data.tables.table import Column, Parsed, Table, cells_of
-from regbench.data.tables.words import MISSING, is_number, name_key
+from regbench.data.tables.words import MISSING, is_number, name_key, words_in
 
 _GLANCE, _SAMPLE = 16, 300  # cells
+_CODE_WORDS = {"code", "zip", "zipcode", "postcode", "postal", "phone", "no", "nr", "number", "ref"}
 _MANY = 20  # distinct values: more than slips of the hand, or levels that happen to be numbers
 
 
@@ -76,19 +78,22 @@ def recognise(
 
 
 def _why_labels(column: Column, look: _Look, table: Table) -> str:
-    """Why a column of text that reads as numbers holds labels all the same, if it does."""
+    """Why a column of text that reads as numbers holds labels all the same, if it does.
+
+    Labels that hardly repeat would be left out, so those that may be amounts stay numbers.
+    """
+    has_marks = bool(look.habit or look.unit)
     if table.is_typed:
-        return "stored as text"
-    if look.habit or look.unit:
+        return "" if has_marks and mostly_stand_alone(column) else "stored as text"
+    if has_marks:
         return ""
     cells = pc.utf8_trim(column.cells, " '")
     padded = cells.filter(pc.and_(pc.starts_with(cells, "0"), pc.ascii_is_decimal(cells)))
-    widths = np.asarray(pc.binary_length(padded))
-    if np.count_nonzero(widths > 1) < 2:  # one 07 is a slip
+    if np.count_nonzero(np.asarray(pc.binary_length(padded)) > 1) < 2:  # one 07 is a slip
         return ""
-    # Amounts with a fraction or a sign are no codes, however they are padded.
     are_digits = pc.all(pc.ascii_is_decimal(numbers.without_missing(cells))).as_py()
-    return "codes with leading zeros" if are_digits else ""
+    may_be_amounts = mostly_stand_alone(column) and not _CODE_WORDS & set(words_in(column.name))
+    return "codes with leading zeros" if are_digits and not may_be_amounts else ""
 
 
 def _chosen(option: str) -> str | None:

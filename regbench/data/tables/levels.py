@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 
 from regbench.arrays import Indices
 from regbench.data.tables.table import Column
@@ -12,7 +13,9 @@ from regbench.data.tables.words import MISSING, is_number, level_key, level_orde
 
 _SHORT_WORDS = {"no", "ok", "on", "up", "in", "ja", "si"}
 _INITIALS = {"y", "n"}, {"t", "f"}, {"m", "f"}
-_COMMON = 0.1  # of a label's rows, and two at the least: more than a slip of the shift key
+# A spelling in more rows than slips of the shift key would be: five, or two and a tenth of all.
+_COMMON_ROWS, _COMMON_SHARE = 5, 0.1
+_FEW_LEVELS = 20
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,11 @@ def levels_of(column: Column, as_written: bool = False) -> Levels:
             stays_apart = as_written or (case_matters and _is_code(spellings))
             label = None if stays_apart else spellings[0]
             if len(spellings) > 1 and not as_written:
-                fate = "are codes, and stay apart," if stays_apart else "are one level"
+                fate = (
+                    "are codes, and stay apart,"
+                    if stays_apart
+                    else "are one level (see dataset.categorical)"
+                )
                 remarks.append(f"Labels that differ only in letter case {fate} in {{}}.")
         label_of |= {text: text if label is None else label for text in spellings}
     labels = sorted(
@@ -60,7 +67,8 @@ def _case_matters(alike: dict[str, list[str]], counts: dict[str, int]) -> bool:
     if alike.keys() - MISSING in _INITIALS:
         return False
     return any(
-        counts[spellings[1]] >= max(2, _COMMON * sum(map(counts.__getitem__, spellings)))
+        counts[spellings[1]]
+        >= np.clip(_COMMON_SHARE * sum(map(counts.__getitem__, spellings)), 2, _COMMON_ROWS)
         for spellings in alike.values()
         if len(spellings) > 1 and _is_code(spellings)
     )
@@ -71,4 +79,12 @@ def _is_code(spellings: list[str]) -> bool:
     if key in _SHORT_WORDS or key in MISSING:
         return False
     is_no_word = any(text not in (text.lower(), text.upper(), text.title()) for text in spellings)
-    return len(key) <= 2 or (len(key) <= 6 and is_no_word)
+    return len(key) <= 2 or len(set(key)) == 1 or (len(key) <= 6 and is_no_word)
+
+
+def mostly_stand_alone(column: Column) -> bool:
+    """Whether every label stands in one row only or, among many labels, most rows' do."""
+    labels = pc.utf8_lower(pc.utf8_trim_whitespace(column.cells.cast("string")))
+    counts = np.asarray(pc.value_counts(labels).field("counts"))
+    alone, n = (counts == 1).sum(), len(labels)
+    return bool(alone == n or (len(counts) > _FEW_LEVELS and alone > n / 2))

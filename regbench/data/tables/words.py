@@ -17,6 +17,7 @@ _INVISIBLE = re.compile(
 )
 _GAP = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _NUMBER = re.compile(r"[+-]?\d{1,50}(\.\d{0,50})?(e[+-]\d{1,3})?", re.ASCII)
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|#")
 _EXACT = Context(prec=100)
 
 
@@ -30,6 +31,11 @@ def tidy(text: str) -> str:
 def name_key(text: str) -> str:
     """Equal for texts that differ only in spaces and letter case."""
     return tidy(text).casefold()
+
+
+def words_in(name: str) -> list[str]:
+    """In lower case, from `patient_id`, `PatientID` or `patient id` alike."""
+    return [word.lower() for word in _WORD.findall(name)]
 
 
 def level_key(text: str) -> str:
