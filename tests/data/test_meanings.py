@@ -150,6 +150,7 @@ def test_json_and_arff_with_labels_and_gaps(read, same):
     for content in (
         frame.to_json(orient="records"),
         frame.to_json(orient="records", lines=True),
+        frame.astype({"y": str}).to_json(orient="records", lines=True),
         arff + text.removeprefix("a,t,y"),
     ):
         same(read(content), read(text))

@@ -96,6 +96,7 @@ def read_typed(stream: IO[bytes], name: str) -> Table:
         for title, cells in zip(stored.column_names, stored.columns, strict=True)
     )
     table = _table(columns, len(stored), record["index_columns"])
+    table.is_typed = not name.startswith("JSON")  # where numbers are often written in quotes
     if not table.columns:
         raise InputError(f"The {name} file holds no columns of numbers or text. {remedy}")
     return table
