@@ -7,7 +7,7 @@ the second), and one a class for softmax. They are in the data's own units.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.data.dataset import Schema
@@ -57,6 +57,10 @@ class FoldScore:
     lam: float
     l1_ratio: float
     baseline_loss: float = math.nan  # of the intercept alone. The first release did not store it
+
+    @property
+    def of_baseline(self) -> FoldScore:
+        return replace(self, loss=self.baseline_loss)
 
 
 @dataclass(frozen=True)

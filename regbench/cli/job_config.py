@@ -197,9 +197,8 @@ def _typed(key: str, kind: Any, value: Any) -> Any:
     if is_dataclass(value):
         return value
     items = value if isinstance(value, list) else [value]
-    if kind not in (bool, bool | None) and any(
-        isinstance(item, bool) for item in items
-    ):  # or true would be 1
+    is_flag = kind in (bool, bool | None)
+    if not is_flag and any(isinstance(item, bool) for item in items):  # or true would be 1
         raise InputError(f"{key} cannot be true or false.")
     try:
         return _validator(kind).validate_python(value)

@@ -58,10 +58,10 @@ def _base(
     else:
         # Under the right base, the rows resemble the training means more than under the other.
         same, other = (_columns(X, indices - first + one) for one in (first, 1 - first))
-        leanings = (other - same) @ predictor.model.means
-        margin = _BEYOND_CHANCE * leanings.std() / np.sqrt(max(len(leanings) - 1, 1))
-        is_in_doubt = leanings.mean() > margin and len(leanings) > 1
-        if not is_in_doubt and -leanings.mean() <= margin:
+        gains = (other - same) @ predictor.model.means  # in resemblance, under the other base
+        margin = _BEYOND_CHANCE * gains.std() / np.sqrt(max(len(gains) - 1, 1))
+        is_in_doubt = gains.mean() > margin and len(gains) > 1
+        if not is_in_doubt and -gains.mean() <= margin:
             notes.append(
                 f"Nothing shows where the indices start, so {first} was taken, as in training. "
                 f"If it is {1 - first}, say dataset.index_base={1 - first}."

@@ -1,6 +1,6 @@
 """What the fit and its folds show about the data that would mislead a reader of the scores."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from scipy import special
@@ -27,7 +27,25 @@ _LACK_OF_FIT = 0.15  # of the held-out error
 _LACK_OF_FIT_LEVEL = 1e-4
 
 
-def outliers(dataset: Dataset, sample: Sample, predictions: Rounds) -> Iterator[str]:
+def about_errors(
+    dataset: Dataset,
+    sample: Sample,
+    predictions: Rounds,
+    metrics: Mapping[str, float],
+    standardized: Floats,
+) -> list[str]:
+    """What the held-out errors show. Data whose truth is known needs no such look."""
+    if dataset.schema.truth is not None:
+        return []
+    if metrics.get("cv_r2", 0) >= 1 - _EXACT:
+        return list(_exact_fit(dataset.schema, metrics, standardized))
+    return [
+        *_outliers(dataset, sample, predictions),
+        *_nonlinear_codes(dataset, sample, predictions),
+    ]
+
+
+def _outliers(dataset: Dataset, sample: Sample, predictions: Rounds) -> Iterator[str]:
     """The fewest rows that make half the squared error, if each is far beyond the others."""
     rows, scores = held_out(predictions[:1])
     if sample.classes or len(rows) <= 2 * _MOST_OUTLIERS:
@@ -57,16 +75,13 @@ def outliers(dataset: Dataset, sample: Sample, predictions: Rounds) -> Iterator[
     )
 
 
-def is_exact(metrics: Mapping[str, float]) -> bool:
-    return metrics.get("cv_r2", 0) >= 1 - _EXACT
-
-
-def exact_fit(schema: Schema, metrics: Mapping[str, float], standardized: Floats) -> Iterator[str]:
+def _exact_fit(schema: Schema, metrics: Mapping[str, float], standardized: Floats) -> Iterator[str]:
     sizes = np.abs(standardized[0])
     used = [
         j for j in np.argsort(-sizes) if sizes[j] > max(1e-3 * sizes.max(), 3 * metrics["cv_rmse"])
     ]
-    names = list(dict.fromkeys(_column_of(schema, int(j)) for j in used))
+    columns = _source_columns(schema)
+    names = list(dict.fromkeys(columns[j] for j in used))
     if len(names) == 1 and any(quoted(names[0]) in caution for caution in schema.cautions):
         return
     remedy = "with dataset.drop" if schema.encoding else "of the data"
@@ -77,13 +92,14 @@ def exact_fit(schema: Schema, metrics: Mapping[str, float], standardized: Floats
     )
 
 
-def _column_of(schema: Schema, feature: int) -> str:
-    spans = schema.encoding.spans if schema.encoding else []
-    owners = (source.name for source, span in spans if span.start <= feature < span.stop)
-    return next(owners, schema.feature_names[feature])
+def _source_columns(schema: Schema) -> Sequence[str]:
+    """For each feature, the table's column that it was made from."""
+    if not schema.encoding:
+        return schema.feature_names
+    return [source.name for source in schema.encoding.inputs for _ in source.feature_names]
 
 
-def nonlinear_codes(dataset: Dataset, sample: Sample, predictions: Rounds) -> Iterator[str]:
+def _nonlinear_codes(dataset: Dataset, sample: Sample, predictions: Rounds) -> Iterator[str]:
     """An F test for lack of fit: do a column's few values, taken as labels, explain the errors?"""
     if not (features := np.array(dataset.schema.maybe_codes, np.intp)).size:
         return
@@ -93,8 +109,9 @@ def nonlinear_codes(dataset: Dataset, sample: Sample, predictions: Rounds) -> It
     residuals = sample.loss.targets(sample.y[rows]) - means.T
     residuals -= residuals.mean(axis=1, keepdims=True)
     found = []
-    for feature in features:
-        cells = take_columns(sample.X, np.array([feature]))[rows]
+    candidates = take_columns(sample.X, features)
+    for place, feature in enumerate(features):
+        cells = candidates[:, [place]][rows]
         cells = cells if isinstance(cells, np.ndarray) else cells.toarray()
         _, levels, counts = np.unique(cells.ravel(), return_inverse=True, return_counts=True)
         between = sum((np.bincount(levels, one) ** 2 / counts).sum() for one in residuals)

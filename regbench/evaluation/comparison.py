@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -97,6 +97,11 @@ def differences_from(reference: int, paired: PairedLosses) -> dict[int, Differen
     return differences
 
 
+def is_lower(loss: float, other: float) -> bool:
+    """By more than two solvers of one problem could differ."""
+    return loss < (1 - NEGLIGIBLE) * other
+
+
 def baseline_difference(folds: Sequence[FoldScore], row_error: float) -> Difference | None:
     """The baseline's loss minus a method's, on one table.
 
@@ -104,7 +109,7 @@ def baseline_difference(folds: Sequence[FoldScore], row_error: float) -> Differe
     the standard error of their paired differences. Where it is NaN, the folds are paired instead.
     """
     if np.isnan(row_error):
-        baseline = [replace(fold, loss=fold.baseline_loss) for fold in folds]
+        baseline = [fold.of_baseline for fold in folds]
         return differences_from(0, PairedLosses.of_folds([folds, baseline])).get(1)
     pairs, weights = [(f.loss, f.baseline_loss) for f in folds], [f.weight for f in folds]
     own, other = np.average(pairs, axis=0, weights=weights)

@@ -11,7 +11,7 @@ Hashes = NDArray[np.uint64]
 
 _FEWEST_DISTINCT = 10  # rows; fewer are the cells of a small design
 _BEYOND_CHANCE = 20  # times as many repeated rows as chance would give
-_SELDOM = 0.15
+_SELDOM = 0.15  # the chance that two distinct rows agree in their other half and target
 _CHUNK_ELEMENTS = 2**18
 
 
@@ -26,7 +26,9 @@ def find_copies(sample: Sample) -> Indices | None:
         return None
     halves = _hash_halves(sample.X)[:, rows]
     whole: Hashes = halves[0] + halves[1] + _words(y)
-    _, first, labels, counts = np.unique(whole, True, True, True)
+    _, first, labels, counts = np.unique(
+        whole, return_index=True, return_inverse=True, return_counts=True
+    )
     if len(first) < _FEWEST_DISTINCT or len(first) == len(rows):
         return None
     by_chance = min(_repeats_by_chance(half[first], (whole - half)[first]) for half in halves)

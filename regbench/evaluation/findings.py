@@ -75,13 +75,9 @@ def summarise(job: Job, dataset: Dataset, found: Findings) -> Result:
     if (counts := cautions.level_counts(dataset, sample.rows)) is not None:
         details["rows"] = np.broadcast_to(counts, coef.shape)
 
-    is_real = schema.truth is None
-    errors: list[str] = []
-    if is_real and cautions.is_exact(values):
-        errors += cautions.exact_fit(schema, values, details["standardized"])
-    elif is_real:
-        errors += cautions.outliers(dataset, sample, found.predictions)
-        errors += cautions.nonlinear_codes(dataset, sample, found.predictions)
+    errors = cautions.about_errors(
+        dataset, sample, found.predictions, values, details["standardized"]
+    )
     is_suspect = bool(errors or schema.cautions)
     return Result(
         job,
@@ -89,7 +85,7 @@ def summarise(job: Job, dataset: Dataset, found: Findings) -> Result:
         LinearModel(coef, chosen.intercepts[0], scaling.means),
         metrics={name: float(value) for name, value in values.items() if np.isfinite(value)},
         coefficient_details=details,
-        path=_path_summary(schema, found, cautions.rests_on_few_rows(details, len(sample.rows))),
+        path=_path_summary(schema, found, cautions.rests_on_few_rows(details, schema.n_samples)),
         folds=metrics.fold_scores(sample, found.predictions, found.baselines),
         history=final.history,
         solver=final.solver.name,

@@ -149,7 +149,9 @@ def dealt(sample: Sample, rows: Indices, n_folds: int, seed: Seed) -> Partition:
     if sample.copies is None:
         labels = _deal(sample, rows, n_folds, seed)
     else:
-        _, first, copy_of, counts = np.unique(sample.copies[rows], True, True, True)
+        _, first, copy_of, counts = np.unique(
+            sample.copies[rows], return_index=True, return_inverse=True, return_counts=True
+        )
         labels = _deal(sample, rows[first], n_folds, seed, counts)[copy_of]
     return Partition(rows, labels, lambda train: dealt(sample, train, INNER_FOLDS, seed))
 

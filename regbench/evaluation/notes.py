@@ -51,11 +51,11 @@ def choice_notes(
         return
     at_min, losses = tuning.choice().at_min, tuning.losses[tuning.choice().curve]
     is_empty = not (final.penalty.factors[final.model.support] > 0).any()
-    has_no_error = tuning.is_on_low_edge() or losses[at_min] < _NEXT_TO_NONE * losses[0]
+    wants_no_penalty = tuning.is_on_low_edge() or losses[at_min] < _NEXT_TO_NONE * losses[0]
     if not method.has_own_grid:
         if at_min == 0 or (tuning.is_on_low_edge() and final.curve.lambdas[-1] > 0):
             yield "The best λ is at an end of your list. Widen the list, or use lambda=auto."
-    elif has_no_error and separates_classes(whole, whole.evaluate(final.path[[at_min]])):
+    elif wants_no_penalty and separates_classes(whole, whole.evaluate(final.path[[at_min]])):
         yield _SEPARABLE
     elif tuning.is_still_falling():
         yield from short_grid_notes(method, tuning, whole, final)
@@ -73,8 +73,8 @@ def l1_ratio_notes(method: Method, whole: Problem, final: FinalFit) -> Iterator[
     share, mix = final.penalty.l1, mix_of(final.penalty, whole.scale)
     if method.spec.name != "elastic-net" or not method.spec.l1_ratios or not final.lam:
         return
-    for pure, given, felt in ("ridge", share, mix), ("the lasso", 1 - share, 1 - mix):
-        if felt < min(_NEXT_TO_NONE, given / 10):
+    for pure, given, effective in ("ridge", share, mix), ("the lasso", 1 - share, 1 - mix):
+        if effective < min(_NEXT_TO_NONE, given / 10):
             yield (
                 f"On a target whose standard deviation is {whole.scale:.3g}, l1_ratio={share:.15g} "
                 f"amounts to {pure}. In its place give mix, which means the same in any units."

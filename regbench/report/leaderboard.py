@@ -122,6 +122,9 @@ class Leaderboard:
     baseline: Entry | None  # the intercept alone, on the seeds of the best; older runs lack it
     cautions: Sequence[str]  # about the data
 
+    def with_baseline(self, entries: Iterable[Entry]) -> list[Entry]:
+        return [*entries, self.baseline] if self.baseline else list(entries)
+
     @property
     def beats_baseline(self) -> bool:
         """False only where the paired test was made, and the best method is not clearly ahead."""
@@ -212,8 +215,8 @@ def _leaderboard(title: str, runs: Sequence[FinishedRun]) -> Leaderboard:
     baseline = _baseline(runs, best.seeds)
     if baseline and ranked and best.converged:
         baseline = replace(baseline, difference=_against_baseline(best, baseline))
-    witness = next((run for run in (*best.runs, *runs) if run.content), best.runs[0])
-    return replace(board, baseline=baseline, cautions=witness.cautions)
+    inspected = next((run for run in (*best.runs, *runs) if run.content), best.runs[0])
+    return replace(board, baseline=baseline, cautions=inspected.cautions)
 
 
 def _baseline(runs: Sequence[FinishedRun], seeds: frozenset[int]) -> Entry | None:
@@ -243,7 +246,7 @@ def _as_baseline(run: FinishedRun) -> FinishedRun:
         params={**run.params, "penalty": "", "solver": ""},
         metrics=_baseline_metrics(run) | {"n_nonzero": 0},
         converged=True,
-        folds=lambda: [replace(fold, loss=fold.baseline_loss) for fold in run.folds()],
+        folds=lambda: [fold.of_baseline for fold in run.folds()],
     )
 
 

@@ -65,9 +65,7 @@ def _interval(board: Leaderboard, entry: Entry) -> list[float]:
     One hopeless method would squeeze the others to a dot, so the scale stops at a third of the
     best error. A difference beyond it is at 100, where it is drawn as an arrow.
     """
-    differences = [
-        other.difference for other in (*board.ranked, board.baseline) if other and other.difference
-    ]
+    differences = [one.difference for one in board.with_baseline(board.ranked) if one.difference]
     reach = board.ranked[0].error / 3
     left = max(min(0, *(difference.low for difference in differences)), -reach)
     right = min(1.05 * max(0, *(difference.high for difference in differences)), reach)

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from regbench.evaluation.cautions import LARGEST_SHOWN, rests_on_few_rows
-from regbench.evaluation.comparison import NEGLIGIBLE, baseline_difference
+from regbench.evaluation.comparison import baseline_difference, is_lower
 from regbench.report.coefficients import INTERCEPT, output_classes
 from regbench.report.console import plain, say, show
 from regbench.report.text import (
@@ -138,7 +138,7 @@ def _baseline(result: Result, loss: str) -> Text:
     own, baseline = (metrics.get(f"{model}_{loss}", np.inf) for model in ("cv", "baseline"))
     scores = [f"{name} {number(baseline)}", *_named(result, {"baseline_accuracy": "accuracy"}, 3)]
     difference = baseline_difference(result.folds, metrics.get("baseline_difference_se", np.nan))
-    if own >= (1 - NEGLIGIBLE) * baseline:
+    if not is_lower(own, baseline):
         outcome = plain("the model is no better", "bold yellow")
     else:
         outcome = plain(f"the model's {name} is {percent(1 - own / baseline)} lower")

@@ -55,7 +55,7 @@ class Table:
 def tables(board: Leaderboard) -> list[Table]:
     """The ranking, which ends with the baseline, and then a table for each curve."""
     found = [_curve_table(board, curve) for curve in board.curves]
-    if entries := [*board.ranked, *board.unranked, *filter(None, [board.baseline])]:
+    if entries := board.with_baseline([*board.ranked, *board.unranked]):
         found.insert(0, _table(board, "method", [(entry.label, entry) for entry in entries]))
     return found
 
@@ -113,7 +113,7 @@ def records(boards: Sequence[Leaderboard]) -> list[list[object]]:
     return [
         _record(board, entry, place)
         for board in boards
-        for place, entry in enumerate([*board.entries, *filter(None, [board.baseline])], 1)
+        for place, entry in enumerate(board.with_baseline(board.entries), 1)
     ]
 
 

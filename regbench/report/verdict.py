@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from regbench.evaluation.comparison import NEGLIGIBLE
+from regbench.evaluation.comparison import is_lower
 from regbench.report.leaderboard import Curve, Entry, Leaderboard
 from regbench.report.text import counted, listed, number, p_value, percent
 
@@ -40,7 +40,7 @@ def verdict(board: Leaderboard) -> str:
 def _no_winner(board: Leaderboard) -> str:
     assert board.baseline
     best = board.ranked[0]
-    if best.error >= (1 - NEGLIGIBLE) * board.baseline.error:
+    if not is_lower(best.error, board.baseline.error):
         if board.cautions:  # a wild cell can hide what the features are worth
             return "Nothing beats the baseline on the data as it stands. Read the notes on it."
         return "Nothing beats the baseline: using no feature at all predicts as well."
@@ -103,7 +103,7 @@ def standing(board: Leaderboard, entry: Entry) -> str:
         return "not converged"
     if entry is board.baseline:
         if not board.has_winner:
-            return "best" if entry.error * (1 - NEGLIGIBLE) <= board.ranked[0].error else "tied"
+            return "tied" if is_lower(board.ranked[0].error, entry.error) else "best"
         if entry.difference:
             return "worse" if board.beats_baseline else "uncertain"
     members = {

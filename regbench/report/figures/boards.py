@@ -40,8 +40,7 @@ def _drawn(board: Leaderboard) -> Iterator[tuple[Axes, str]]:
     colour = colours(sorted({item.label for items in (entries, curves) for item in items}))
     if board.best and math.isfinite(board.best.error):
         axes = framed("Error against sparsity", _SIZE)
-        shown = [*entries, *filter(None, [board.baseline])]
-        _draw_trade_off(axes, board, shown, colour | {BASELINE: INK})
+        _draw_trade_off(axes, board, board.with_baseline(entries), colour | {BASELINE: INK})
         yield axes, "Lower is more accurate, left is simpler. Bars are one standard error."
     for key, along_key in grouped(curves, lambda curve: curve.key_name).items():
         axes = framed(f"Error along {key}", _SIZE)
