@@ -30,8 +30,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.processes import Cost, python_cost
 from regbench.data.file import File
-from regbench.evaluation.methods import mixes
 from regbench.job import FoldSpec, Job, PenaltySpec
+from regbench.models.penalized.methods import mixes
 from regbench.runner import run_job
 
 TARGET, IDS = "SalePrice", ("Order", "PID")

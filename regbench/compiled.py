@@ -7,7 +7,6 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from regbench.arrays import Floats
 from regbench.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -40,18 +39,3 @@ def routine(function: Function) -> Function:
 def all_cached() -> bool:
     """Whether every kernel imported so far is in the cache, compiled from today's source."""
     return all(isinstance(one._cache, KernelCache) and one._cache.is_filled for one in _kernels)
-
-
-@routine
-def dot(left: Floats, right: Floats) -> float:
-    total = 0.0
-    for i in range(len(left)):
-        total += left[i] * right[i]
-    return total
-
-
-@routine
-def add_multiple(target: Floats, multiple: float, source: Floats) -> None:
-    """target += multiple * source, without a temporary."""
-    for i in range(len(target)):
-        target[i] += multiple * source[i]

@@ -1,6 +1,6 @@
 """Faults in what the user asked for, as opposed to faults in regbench."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -19,3 +19,8 @@ def nearest_hint(word: str, known: Iterable[str]) -> str:
         return f"Did you mean {by_lower_case[matches[0]]!r}?"
     names = list(by_lower_case.values())
     return f"Choose from: {', '.join(names[:12])}{', …' if len(names) > 12 else '.'}"
+
+
+def require_choice(key: str, value: str, known: Collection[str]) -> None:
+    if value not in known:
+        raise InputError(f"Unknown {key} {value!r}. {nearest_hint(str(value), known)}")

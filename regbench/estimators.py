@@ -18,20 +18,20 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from regbench.arrays import Floats
 from regbench.errors import InputError
-from regbench.evaluation.checks import factors_by_name, make_sample
 from regbench.evaluation.copies import find_copies
-from regbench.evaluation.final import FinalFit, fit_final
-from regbench.evaluation.fitter import Fitter
 from regbench.evaluation.folds import Folds, Listed, Split
-from regbench.evaluation.methods import Method, make_method, mix_of, needs_of
-from regbench.evaluation.notes import convergence_notes, l1_ratio_notes, short_grid_notes
 from regbench.evaluation.schemes import make_rounds
-from regbench.evaluation.tuning import Round, Tuning, tune
 from regbench.evaluation.workers import working
 from regbench.job import PENALTY_ALIASES, PENALTY_SHARES, FoldSpec, PenaltySpec, SolverSpec
-from regbench.objective.losses import class_loss
-from regbench.objective.sample import Sample, TrainingSet
+from regbench.losses.base import class_loss
+from regbench.models.penalized.final import FinalFit, fit_final
+from regbench.models.penalized.fitter import Fitter
+from regbench.models.penalized.methods import Method, make_method, mix_of, needs_of
+from regbench.models.penalized.notes import convergence_notes, l1_ratio_notes, short_grid_notes
+from regbench.models.penalized.tuning import Round, Tuning, tune
 from regbench.solvers import load_solver, require_support
+from regbench.training.checks import factors_by_name, make_sample
+from regbench.training.sample import Sample, TrainingSet
 
 Tunable = str | float | Sequence[float]
 

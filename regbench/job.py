@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from regbench.errors import InputError, nearest_hint
+from regbench.errors import InputError, require_choice
 
 if TYPE_CHECKING:
     from regbench.data.dataset import DatasetSpec
@@ -17,11 +17,6 @@ PENALTY_ALIASES = {"l1": "lasso", "l2": "ridge"}
 RULES = ("min", "1se")
 # The `penalty.*` keys that take a value or a list to tune over, with their fields in `PenaltySpec`.
 PENALTY_SHARES = {"l1_ratio": "l1_ratios", "mix": "mixes", "relax": "blends"}
-
-
-def require_choice(key: str, value: str, known: tuple[str, ...]) -> None:
-    if value not in known:
-        raise InputError(f"Unknown {key} {value!r}. {nearest_hint(str(value), known)}")
 
 
 def _require_rate(key: str, value: float) -> None:

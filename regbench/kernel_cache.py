@@ -16,7 +16,8 @@ from typing import Any
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.serialize import dumps
 
-_ENGINE = ("arrays.py", "compiled.py", "lanes.py", "objective/**/*.py", "solvers/**/*.py")
+_FOLDERS = ("linalg", "losses", "penalties", "objective", "training", "solvers")
+_ENGINE = ("arrays.py", "compiled.py", *(f"{folder}/**/*.py" for folder in _FOLDERS))
 
 
 @cache

@@ -22,7 +22,7 @@ class LinearModel:
 
     def scores(self, X: Matrix) -> Floats:
         """Xβ + b, of shape (rows, outputs)."""
-        from regbench.objective.missing import filled
+        from regbench.features.missing import filled
 
         return filled(X, self.means) @ self.coef.T + self.intercept
 

@@ -10,24 +10,24 @@ from regbench.arrays import Indices
 from regbench.data.dataset import Dataset
 from regbench.data.times import order_in_time
 from regbench.errors import InputError
-from regbench.evaluation.baseline import predict_baseline
-from regbench.evaluation.checks import factors_by_name, make_sample
 from regbench.evaluation.copies import find_copies
-from regbench.evaluation.final import fit_final
-from regbench.evaluation.findings import Findings, summarise
-from regbench.evaluation.fitter import Fitter
-from regbench.evaluation.methods import make_method, needs_of
-from regbench.evaluation.nesting import predict_folds
 from regbench.evaluation.schemes import make_rounds
-from regbench.evaluation.stability import stability_selection
-from regbench.evaluation.tuning import Round, tune
 from regbench.evaluation.workers import Progress, working
 from regbench.job import Job
-from regbench.objective.sample import Sample
-from regbench.objective.scaling import ROUNDING
+from regbench.models.baseline import predict_baseline
+from regbench.models.penalized.final import fit_final
+from regbench.models.penalized.fitter import Fitter
+from regbench.models.penalized.methods import make_method, needs_of
+from regbench.models.penalized.nesting import predict_folds
+from regbench.models.penalized.stability import stability_selection
+from regbench.models.penalized.summary import Findings, summarise
+from regbench.models.penalized.tuning import Round, tune
 from regbench.result import Result
 from regbench.solvers import compile_kernels, load_solver, require_support
 from regbench.solvers.base import Solver
+from regbench.training.checks import factors_by_name, make_sample
+from regbench.training.sample import Sample
+from regbench.training.scaling import ROUNDING
 
 __all__ = ["Progress", "check_job", "run_job"]
 

@@ -11,11 +11,15 @@ PACKAGE = Path(__file__).parents[1] / "regbench"
 
 # Data flows down this list. A part may import from its own row and from those above.
 LAYERS = [
-    {"arrays", "errors", "compiled", "kernel_cache", "lanes"},
+    {"arrays", "errors", "compiled", "kernel_cache"},
+    {"linalg"},
+    {"losses", "penalties", "features"},
     {"objective"},
+    {"training"},
     {"job", "data", "result"},
+    {"prediction"},
     {"solvers"},
-    {"evaluation"},
+    {"evaluation", "models"},
     {"runner", "estimators"},
     {"report"},
     {"tracking", "sweep"},

@@ -10,7 +10,7 @@ from benchmarks.engine.shapes import Shape, contest_for
 from regbench.data.bundled import BreastCancer, Digits
 from regbench.data.dataset import DatasetSpec
 from regbench.data.file import File
-from regbench.objective.missing import filled, observed_means
+from regbench.features.missing import filled, observed_means
 
 _TABLES = {
     "prostate.data": {"target": "lpsa", "drop": ("train",)},

@@ -8,10 +8,10 @@ from scipy import sparse
 from benchmarks.engine.contest import Contest
 from regbench.arrays import Floats, Matrix
 from regbench.data.correlation import Autoregressive, Blocks
-from regbench.evaluation.checks import make_sample
 from regbench.objective.grid import log_grid
-from regbench.objective.penalty import Penalty
-from regbench.objective.sample import TrainingSet
+from regbench.penalties.elastic_net import Penalty
+from regbench.training.checks import make_sample
+from regbench.training.sample import TrainingSet
 
 FOLDS = 10
 SNR = 3

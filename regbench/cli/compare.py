@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from regbench.cli.words import parse_words, store_from
-from regbench.errors import InputError
-from regbench.job import Job, require_choice
+from regbench.errors import InputError, require_choice
+from regbench.job import Job
 from regbench.report.console import say, warn
 from regbench.report.finding import Finding, Study
 from regbench.report.leaderboard import Leaderboard, leaderboards

@@ -13,8 +13,8 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from regbench.cli.overrides import literal
 from regbench.cli.words import key_hint
-from regbench.errors import InputError
-from regbench.job import PENALTY_SHARES, FoldSpec, Job, PenaltySpec, SolverSpec, require_choice
+from regbench.errors import InputError, require_choice
+from regbench.job import PENALTY_SHARES, FoldSpec, Job, PenaltySpec, SolverSpec
 from regbench.tracking.address import Tracking
 
 Spec = TypeVar("Spec")

@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from regbench.data.predictor import Predictor
+from regbench.prediction.predictor import Predictor
 
 if TYPE_CHECKING:
     from regbench.result import Result

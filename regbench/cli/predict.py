@@ -25,12 +25,11 @@ from typing import TYPE_CHECKING, Any
 from regbench.cli.words import parse_words, store_from
 from regbench.data.export import csv_text
 from regbench.data.tables.options import ReadOptions
-from regbench.errors import InputError
-from regbench.job import require_choice
+from regbench.errors import InputError, require_choice
 
 if TYPE_CHECKING:
-    from regbench.data.new_rows import NewRows
-    from regbench.data.predictor import Predictor
+    from regbench.prediction.new_rows import NewRows
+    from regbench.prediction.predictor import Predictor
 
 _INDEX_BASE = "dataset.index_base"
 _OPTIONS = {f"dataset.{option.name}": option.name for option in fields(ReadOptions)}
@@ -52,7 +51,7 @@ def main(args: list[str]) -> None:
         raise InputError(f"{out} exists, and predict overwrites nothing. Give out a new name.")
 
     store = store_from(words)
-    from regbench.data.new_rows import rows_from_file
+    from regbench.prediction.new_rows import rows_from_file
     from regbench.report.console import warn
     from regbench.tracking import names
     from regbench.tracking.model import NOT_CONVERGED, find_fit, read_predictor

@@ -5,8 +5,7 @@ from typing import ClassVar
 
 from regbench.data.dataset import TASKS, Dataset
 from regbench.data.tables.options import AUTO, ReadOptions
-from regbench.errors import InputError
-from regbench.job import require_choice
+from regbench.errors import InputError, require_choice
 
 
 @dataclass(frozen=True, kw_only=True)

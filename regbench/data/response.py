@@ -13,8 +13,7 @@ import numpy as np
 from regbench.arrays import Floats, Matrix
 from regbench.data.dataset import CLASSIFICATION, TASKS, Dataset, Schema, Truth, refuse_fold_column
 from regbench.data.limits import MAX_CLASSES, require_shape
-from regbench.errors import InputError
-from regbench.job import require_choice
+from regbench.errors import InputError, require_choice
 
 SHRINK = "Lower dataset.n_samples or dataset.n_features."
 

@@ -9,7 +9,7 @@ from regbench.arrays import Floats
 from regbench.data.correlation import Autoregressive, Blocks, Structure
 from regbench.data.limits import BYTES_PER_DENSE_CELL, require_memory
 from regbench.data.response import SHRINK, LinearPopulation, require_within
-from regbench.job import require_choice
+from regbench.errors import require_choice
 
 STRUCTURES: dict[str, Callable[["Synthetic"], Structure]] = {
     "blocks": lambda spec: Blocks(spec.correlation, spec.block_size),

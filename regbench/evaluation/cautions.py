@@ -13,9 +13,9 @@ from regbench.data.times import are_sorted_dates, order_in_time
 from regbench.evaluation.metrics import Rounds, held_out
 from regbench.evaluation.schemes import SHUFFLED
 from regbench.job import FoldSpec
+from regbench.losses.base import CrossEntropy
 from regbench.objective.design import take_columns
-from regbench.objective.losses import CrossEntropy
-from regbench.objective.sample import Sample
+from regbench.training.sample import Sample
 
 LARGEST_SHOWN = 8  # coefficients, in a run's summary
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from regbench.arrays import Floats, Indices, Matrix
-from regbench.objective.sample import Sample
+from regbench.training.sample import Sample
 
 Hashes = NDArray[np.uint64]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regbench.arrays import Indices
-from regbench.objective.sample import Sample
+from regbench.training.sample import Sample
 
 INNER_FOLDS = 5  # where an outer training set has to be split anew
 _MAX_CELLS = 12

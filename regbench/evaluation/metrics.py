@@ -6,11 +6,11 @@ import numpy as np
 
 from regbench.arrays import Floats, Indices
 from regbench.data.dataset import Truth
-from regbench.evaluation.nesting import Prediction
-from regbench.evaluation.tuning import pooled
-from regbench.objective.losses import CrossEntropy
-from regbench.objective.sample import Sample
+from regbench.losses.base import CrossEntropy
+from regbench.models.penalized.nesting import Prediction
+from regbench.models.penalized.tuning import pooled
 from regbench.result import FoldScore
+from regbench.training.sample import Sample
 
 Rounds = Sequence[Sequence[Prediction]]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from regbench.arrays import Indices
-from regbench.errors import InputError
+from regbench.errors import InputError, require_choice
 from regbench.evaluation.folds import (
     INNER_FOLDS,
     Folds,
@@ -16,8 +16,8 @@ from regbench.evaluation.folds import (
     dealt,
     dealt_in_groups,
 )
-from regbench.job import FoldSpec, require_choice
-from regbench.objective.sample import Sample
+from regbench.job import FoldSpec
+from regbench.training.sample import Sample
 
 SHUFFLED = ("kfold", "loo")  # the schemes that choose for themselves which rows part
 _FOLD_STREAM = 0xF01D  # keeps the shuffle apart from the draws that made synthetic data

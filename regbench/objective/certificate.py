@@ -12,7 +12,7 @@ import numpy as np
 
 from regbench.arrays import Floats, Indices
 from regbench.compiled import kernel, routine
-from regbench.lanes import (
+from regbench.linalg.lanes import (
     LANES,
     Lanes,
     absolute,
@@ -26,10 +26,10 @@ from regbench.lanes import (
     smaller,
     store,
 )
-from regbench.objective.evaluation import Evaluation
+from regbench.objective.derivatives import Evaluation
 from regbench.objective.path import Path
-from regbench.objective.penalty import Penalty
 from regbench.objective.problem import Problem
+from regbench.penalties.elastic_net import Penalty
 
 # A gradient is a sum of terms that cancel, and is known only to this share of their size.
 GRADIENT_ROUNDING = 2e-14

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from regbench.arrays import Floats, Indices, Matrix
-from regbench.objective import sparse_products
+from regbench.linalg import sparse_products
+from regbench.linalg.sparse_products import Columns
 from regbench.objective.path import Path
-from regbench.objective.sparse_products import Columns
 
 
 @dataclass(frozen=True)

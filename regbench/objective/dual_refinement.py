@@ -14,9 +14,9 @@ from regbench.arrays import Floats
 from regbench.objective.certificate import assess
 from regbench.objective.hessian import loss_hessian
 from regbench.objective.path import Path
-from regbench.objective.penalty import Penalty
 from regbench.objective.problem import Problem
 from regbench.objective.spectrum import MAX_DESCRIBED
+from regbench.penalties.elastic_net import Penalty
 
 _MOST_ACTIVE = 500  # coefficients; each fit takes a decomposition of this size
 _REFINEMENTS = 3  # of the step, since the Hessian is ill-conditioned

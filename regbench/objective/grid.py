@@ -3,9 +3,9 @@
 import numpy as np
 
 from regbench.arrays import Floats
-from regbench.objective.penalty import Penalty
 from regbench.objective.problem import Problem
 from regbench.objective.spectrum import MAX_DESCRIBED, eigenvalues, is_wide
+from regbench.penalties.elastic_net import Penalty
 
 GRID_SIZE = 100
 RIDGE_MARGIN = 100  # λ this far outside the eigenvalues changes a ridge fit by 1%

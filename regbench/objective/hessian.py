@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from regbench.arrays import Floats, Indices
 from regbench.compiled import kernel
+from regbench.linalg.sparse_products import scaled_gram
 from regbench.objective.problem import RowProblem
-from regbench.objective.sparse_products import scaled_gram
 
 _CHUNK_ROWS = 512  # weighted rows are built a few at a time, and multiplied while in the cache
 

@@ -6,10 +6,10 @@ from numpy.typing import NDArray
 from regbench.arrays import Floats, Indices
 from regbench.compiled import kernel, routine
 from regbench.objective.certificate import Certificate, assess, certify
-from regbench.objective.evaluation import Evaluation
+from regbench.objective.derivatives import Evaluation
 from regbench.objective.path import Path
-from regbench.objective.penalty import Penalty
 from regbench.objective.problem import Problem
+from regbench.penalties.elastic_net import Penalty
 
 Words = NDArray[np.uint64]
 

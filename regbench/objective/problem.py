@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from regbench.arrays import Floats, Indices
+from regbench.linalg.dense import submatrix
+from regbench.losses.base import Loss, Squared
+from regbench.objective.derivatives import Evaluation, evaluate_rows
 from regbench.objective.design import Design
-from regbench.objective.evaluation import Evaluation, evaluate_rows
-from regbench.objective.losses import Loss, Squared
-from regbench.objective.moments import submatrix
 from regbench.objective.path import Path
 
 

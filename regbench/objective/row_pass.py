@@ -9,7 +9,7 @@ import numpy as np
 
 from regbench.arrays import Floats, Indices
 from regbench.compiled import kernel, routine, whole_number
-from regbench.lanes import (
+from regbench.linalg.lanes import (
     IN_REGISTERS,
     absolute,
     any_nonzero,
@@ -25,7 +25,7 @@ from regbench.lanes import (
     store,
     unpack,
 )
-from regbench.objective.sparse_products import Columns, add_column, correlate_lanes
+from regbench.linalg.sparse_products import Columns, add_column, correlate_lanes
 
 _TILE = IN_REGISTERS  # rows that are worked on together
 

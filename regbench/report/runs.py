@@ -8,8 +8,8 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from regbench.data.predictor import Predictor
 from regbench.job import PENALTY_SHARES
+from regbench.prediction.predictor import Predictor
 from regbench.report.text import typeable
 from regbench.result import FoldScore, History, PathSummary
 

@@ -5,14 +5,13 @@ from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
 
-from regbench.errors import InputError, UnsupportedError, nearest_hint
-from regbench.job import require_choice
+from regbench.errors import InputError, UnsupportedError, nearest_hint, require_choice
 from regbench.solvers.base import Needs, Solver
 from regbench.solvers.warmup import compile_kernels, kernels_are_cached
 
 __all__ = ["compile_kernels", "kernels_are_cached", "load_solver", "require_support"]
 
-_SHARED_MODULES = ("base", "parts", "warmup")
+_SHARED_MODULES = ("base", "descent", "pathwise", "warmup")
 NAMES = tuple(
     module.name.replace("_", "-")
     for module in iter_modules(__path__)

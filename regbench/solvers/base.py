@@ -12,8 +12,8 @@ import numpy as np
 from regbench.arrays import Floats, Indices
 from regbench.objective.ledger import Ledger
 from regbench.objective.path import Path
-from regbench.objective.penalty import Penalty
 from regbench.objective.problem import Problem
+from regbench.penalties.elastic_net import Penalty
 
 EXACT = 1e-13  # the tolerance for a model that users keep
 

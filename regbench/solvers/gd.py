@@ -14,7 +14,7 @@ from regbench.objective.certificate import certify
 from regbench.objective.path import Path
 from regbench.objective.spectrum import largest_eigenvalue
 from regbench.solvers.base import Task
-from regbench.solvers.parts.descent import Descent
+from regbench.solvers.descent import Descent
 
 _EPOCHS_BETWEEN_CHECKS = 10
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from regbench.objective.path import Path
 from regbench.solvers.base import Needs, Task
-from regbench.solvers.parts.conversions import fit_arguments, fitted
-from regbench.solvers.parts.descent import Descent
+from regbench.solvers.descent import Descent
+from regbench.solvers.sklearn.conversions import fit_arguments, fitted
 
 
 @dataclass(frozen=True)

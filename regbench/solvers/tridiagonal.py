@@ -10,12 +10,12 @@ import numpy as np
 
 from regbench.arrays import Floats
 from regbench.compiled import kernel
+from regbench.linalg import lapack
 from regbench.objective.path import Path
 from regbench.objective.problem import Problem
 from regbench.objective.spectrum import gram_product, is_wide, smaller_gram
 from regbench.solvers.base import Needs, Solver, Task, closed_form_refusal
-from regbench.solvers.parts import lapack
-from regbench.solvers.parts.plain_ridge import solve_as_plain_ridge
+from regbench.solvers.svd.plain_ridge import solve_as_plain_ridge
 
 _MAX_SPARSE_GRAM = 1000
 _MAX_LANCZOS_STEPS = 5000

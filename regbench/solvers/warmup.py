@@ -13,12 +13,12 @@ from scipy import sparse
 
 from regbench.arrays import Floats, Matrix
 from regbench.compiled import all_cached
+from regbench.losses.base import Logistic, Loss, Squared
 from regbench.objective.hessian import loss_hessian
-from regbench.objective.losses import Logistic, Loss, Squared
-from regbench.objective.penalty import Penalty
-from regbench.objective.sample import Sample
+from regbench.penalties.elastic_net import Penalty
 from regbench.solvers.base import Solver, Task
-from regbench.solvers.parts.screening import follow_path
+from regbench.solvers.pathwise.screening import follow_path
+from regbench.training.sample import Sample
 
 
 def _compiled_solvers() -> dict[str, Solver]:

@@ -14,8 +14,8 @@ from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, InputTag, LoggedModelOutput, Run
 
 from regbench import __version__
-from regbench.data.predictor import Predictor
 from regbench.errors import InputError
+from regbench.prediction.predictor import Predictor
 from regbench.result import Result
 from regbench.tracking import names
 
@@ -125,7 +125,7 @@ class _Pyfunc:
     def predict(self, rows: Any, params: Mapping[str, Any] | None = None) -> Any:
         import pandas as pd
 
-        from regbench.data.new_rows import rows_from_frame
+        from regbench.prediction.new_rows import rows_from_frame
 
         predictor = self._predictor
         is_frame = isinstance(rows, pd.DataFrame)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from regbench.data.predictor import Predictor
+from regbench.prediction.predictor import Predictor
 from regbench.tracking import names
 from regbench.tracking.direct import read_directly
 from regbench.tracking.model import read_predictor

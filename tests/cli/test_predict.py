@@ -185,8 +185,8 @@ def test_a_kept_column_never_passes_for_the_prediction(cli):
 
 
 def test_a_model_of_format_1_keeps_its_meaning():
-    from regbench.data.new_rows import rows_from_frame
-    from regbench.data.predictor import Predictor
+    from regbench.prediction.new_rows import rows_from_frame
+    from regbench.prediction.predictor import Predictor
 
     predictor = Predictor.from_json("""{
         "format": 1, "target": "y", "classes": null, "n_samples": 9, "sparse": false,
@@ -209,7 +209,7 @@ def test_a_model_of_format_1_keeps_its_meaning():
 
 
 def test_a_frame_that_pandas_has_changed(cli, store):
-    from regbench.data.new_rows import rows_from_frame
+    from regbench.prediction.new_rows import rows_from_frame
     from regbench.tracking.model import read_predictor
     from regbench.tracking.summary import latest_fit
 

@@ -9,10 +9,10 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
-from regbench.data.new_rows import rows_from_file
-from regbench.data.predictor import Predictor
 from regbench.data.tables.options import ReadOptions
 from regbench.errors import InputError
+from regbench.prediction.new_rows import rows_from_file
+from regbench.prediction.predictor import Predictor
 from tests.reference import fit_file
 
 

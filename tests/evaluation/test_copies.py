@@ -5,9 +5,9 @@ import pytest
 from scipy import sparse
 
 from regbench import PenalizedRegressor
-from regbench.evaluation.checks import make_sample
 from regbench.evaluation.copies import find_copies
 from regbench.job import FoldSpec
+from regbench.training.checks import make_sample
 from tests.reference import dataset, run
 
 

@@ -7,9 +7,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import log_loss
 
 from regbench import PenalizedClassifier, PenalizedRegressor
-from regbench.evaluation import score_test, tuning
-from regbench.evaluation.checks import factors_by_name
+from regbench.models.penalized import score_test, tuning
 from regbench.objective import grid
+from regbench.training.checks import factors_by_name
 from tests.reference import dataset, draw, run
 
 L1_PENALTIES = ["lasso", "elastic-net", "relaxed-lasso", "adaptive-lasso"]

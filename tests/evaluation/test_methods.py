@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import Lasso, LinearRegression, Ridge
 
 from regbench import PenalizedClassifier, PenalizedRegressor
-from regbench.evaluation.methods import BLENDS
 from regbench.job import FoldSpec, PenaltySpec
+from regbench.models.penalized.methods import BLENDS
 from tests.reference import column_sds, dataset, draw, line, optimum, run
 
 

@@ -7,9 +7,9 @@ from sklearn.linear_model import ElasticNet, LogisticRegression, Ridge
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
-from regbench.evaluation.checks import make_sample
 from regbench.evaluation.schemes import make_rounds
 from regbench.job import FoldSpec
+from regbench.training.checks import make_sample
 from tests.reference import dataset, draw, line, run
 
 LAMBDAS = [1.0, 0.3, 0.1, 0.03, 0.003]

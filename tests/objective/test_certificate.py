@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse, special
 
-from regbench.evaluation.checks import make_sample
 from regbench.objective.certificate import certify
 from regbench.objective.dual_refinement import refined_gap
 from regbench.objective.path import Path
-from regbench.objective.penalty import Penalty
+from regbench.penalties.elastic_net import Penalty
+from regbench.training.checks import make_sample
 from tests.reference import draw, mean_loss, objective, optimum
 
 

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from regbench.errors import InputError
-from regbench.job import require_choice
+from regbench.errors import InputError, require_choice
 
 AUTO = "auto"
 NUMBER, DATE = "number", "date"  # the kinds of column, beside text

@@ -10,8 +10,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from regbench.errors import InputError
-from regbench.job import Job, require_choice
+from regbench.errors import InputError, require_choice
+from regbench.job import Job
 from regbench.report.figures import fits
 from regbench.report.figures.canvas import house_style, legend_above, log_scale, panels, saved
 from regbench.report.finding import Finding

@@ -1,0 +1,1 @@
+"""Features that are learnt from training rows, and stored with the model."""

@@ -1,0 +1,1 @@
+"""Compiled linear algebra: vector lanes, Cholesky updates and sparse products."""

@@ -1,0 +1,1 @@
+"""One loss a file: its formulas, link, valid targets and metrics."""

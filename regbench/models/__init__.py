@@ -1,0 +1,1 @@
+"""What is fitted to training rows, and predicts held-out ones."""

@@ -1,0 +1,1 @@
+"""The penalized linear model: its candidates, tuning, nesting and refit."""

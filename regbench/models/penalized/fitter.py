@@ -1,0 +1,121 @@
+"""Every fit passes through here: the solver proposes, and the objective certifies."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from regbench.arrays import Floats, Indices
+from regbench.errors import InputError, UnsupportedError
+from regbench.objective.certificate import Certificate
+from regbench.objective.dual_refinement import refined_gap
+from regbench.objective.path import Path
+from regbench.objective.problem import Problem
+from regbench.penalties.elastic_net import Penalty
+from regbench.solvers.auto import Auto
+from regbench.solvers.base import EXACT, IterativeSolver, Solver, Task
+
+
+class SeparableError(UnsupportedError):
+    def __init__(self, by_factors: bool) -> None:
+        remedy = "Fit with a penalty whose every lambda is above 0."
+        super().__init__(
+            "The classes are separable (in all rows or in one training set), so without a penalty "
+            "no optimum exists: the coefficients would grow for ever. "
+            + ("Raise the penalty factors that are 0." if by_factors else remedy)
+        )
+
+
+@dataclass(frozen=True)
+class Fit:
+    path: Path
+    certificate: Certificate
+    solver: Solver  # the one that ran
+
+    @property
+    def gap(self) -> float:
+        return float(self.certificate.gaps.max())
+
+
+@dataclass
+class Fitter:
+    """Runs one solver, and keeps the gap of every path that it was asked for."""
+
+    solver: Solver
+    tol: float
+    gaps: list[float] = field(default_factory=list)  # appending is safe between threads
+
+    @property
+    def worst_gap(self) -> float:
+        return max(self.gaps, default=0.0)
+
+    def fit(
+        self, problem: Problem, penalty: Penalty, lambdas: Floats, start: Path | None = None
+    ) -> Fit:
+        task = Task(problem, penalty, lambdas, self.tol, start)
+        if separates(problem, np.flatnonzero(penalty.factors * lambdas[-1] == 0)):
+            raise SeparableError(by_factors=lambdas[-1] > 0)
+        return self.solve(task)
+
+    def solve(self, task: Task) -> Fit:
+        """For a task that is known to have an optimum."""
+        fit = self._best_attempt(task)
+        self.gaps.append(fit.gap)
+        return fit
+
+    def finish(self, problem: Problem, penalty: Penalty, lam: float, start: Path) -> Fit:
+        """The gap bounds the objective, not the coefficients. Exact solvers settle those too."""
+        task = Task(problem, penalty, np.array([lam]), min(self.tol, EXACT), start.trimmed())
+        fit = self.certified(task, start, self.solver)
+        if not problem.loss.is_quadratic:
+            # Near separation the curvature falls with the objective, and so must the gradient.
+            task = replace(task, tol=task.tol * fit.certificate.objectives[0] / problem.null_loss)
+        if self.solver.is_exact and fit.certificate.residuals[0] > task.tol:
+            finished = self._best_attempt(task)
+            return finished if finished.gap <= max(fit.gap, task.tol) else fit
+        return fit
+
+    def certified(self, task: Task, path: Path, solver: Solver) -> Fit:
+        with np.errstate(all="ignore"):
+            certificate = task.ledger.certify(task.lambdas, path)
+            gaps, is_stationary = certificate.gaps, certificate.residuals <= self.tol
+            # Least squares is solved far below the tolerance. Newton's method stops at it.
+            bar = self.tol / 10 if task.problem.loss.is_quadratic else self.tol
+            for at in np.flatnonzero((gaps > bar) & is_stationary & solver.is_exact):
+                refined = refined_gap(
+                    task.problem, task.penalty, task.lambdas[at], path[at : at + 1]
+                )
+                gaps[at] = min(gaps[at], refined)
+        null_loss = task.problem.null_loss
+        if isinstance(solver, IterativeSolver) and not (certificate.losses <= 3 * null_loss).all():
+            sds = task.problem.spreads
+            scaling = "" if np.allclose(sds[sds > 0], 1) else " Standardize the columns, too."
+            raise InputError(
+                f"solver={solver.name} diverged: its steps are too long for this data. "
+                f"{'Lower' if getattr(solver, 'lr', None) else 'Give a small'} solver.lr.{scaling}"
+            )
+        return Fit(path, certificate, solver)
+
+    def _best_attempt(self, task: Task) -> Fit:
+        fits = []
+        for solver in self.solver.attempts(task):
+            with np.errstate(all="ignore"):  # overflow on the way to divergence
+                fits.append(self.certified(task, solver.solve(task), solver))
+            if fits[-1].gap <= self.tol:
+                break
+        return min(fits, key=lambda fit: fit.gap)
+
+
+def separates(problem: Problem, features: Indices) -> bool:
+    """Whether these features separate the classes, wholly or in part.
+
+    Where an optimum exists, a far tighter tolerance hardly moves the scores. Where none does, the
+    gradient falls only as they run off, by about 1 for each factor of e.
+    """
+    if problem.loss.is_quadratic or not len(features):
+        return False
+    problem = problem.rows.on(features)
+    loose = Task(problem, Penalty.ridge(len(features)), np.zeros(1), tol=1e-8)
+    first = Auto().solve(loose)
+    second = Auto().solve(replace(loose, tol=1e-12, start=first))
+    change = problem.design.scores(second) - problem.design.scores(first)
+    return bool(np.abs(change).max() > 1 or problem.evaluate(second).losses[0] < 1e-9)

@@ -1,0 +1,180 @@
+"""What each `penalty` tunes over, and how it fits one training set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regbench.arrays import Floats
+from regbench.job import PenaltySpec
+from regbench.models.penalized.fitter import Fit, Fitter, SeparableError
+from regbench.models.penalized.refits import unpenalised_refits
+from regbench.objective.grid import lasso_grid, ridge_grid
+from regbench.objective.path import Path
+from regbench.objective.problem import Problem
+from regbench.penalties.elastic_net import Penalty, from_textbook
+from regbench.solvers.auto import Auto
+from regbench.solvers.base import Needs
+
+AUTO_MIXES = (0.9, 0.5, 0.1)  # the L1 share for a target of unit variance; ties go to the first
+BLENDS = (1.0, 0.75, 0.5, 0.25, 0.0)  # the lasso's share in the relaxed lasso
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Candidates that differ in λ alone."""
+
+    penalty: Penalty
+    lambdas: Floats  # largest first
+    blend: float = 1.0
+
+    def at(self, lambdas: Floats) -> "Curve":
+        return replace(self, lambdas=lambdas)
+
+
+@dataclass(frozen=True)
+class Method:
+    """One penalised fit for each candidate: none, ridge, lasso and the elastic net."""
+
+    spec: PenaltySpec
+    factors: Floats
+    fitter: Fitter
+
+    @property
+    def has_own_grid(self) -> bool:
+        return _given_lambdas(self.spec) is None
+
+    @property
+    def is_tuned(self) -> bool:
+        given = _given_lambdas(self.spec)
+        return given is None or len(set(given)) * self._n_curves > 1
+
+    @property
+    def _n_curves(self) -> int:
+        return len(mixes(self.spec, 1.0))
+
+    def curves(self, whole: Problem) -> list[Curve]:
+        """The candidates, which are the same for every fold."""
+        penalties = [Penalty(*mix, self.factors) for mix in mixes(self.spec, whole.scale)]
+        return [Curve(penalty, self._lambdas(whole, penalty)) for penalty in penalties]
+
+    def penalty_for(self, problem: Problem, penalty: Penalty) -> Penalty:
+        return penalty
+
+    def fit(self, problem: Problem, curve: Curve) -> Fit:
+        """The penalised fits that a curve is made from."""
+        return self.fitter.fit(problem, self.penalty_for(problem, curve.penalty), curve.lambdas)
+
+    def blended(self, problem: Problem, path: Path, blends: Sequence[float]) -> list[Path]:
+        return [path]
+
+    def paths(self, problem: Problem, curves: Sequence[Curve]) -> list[Path]:
+        return [self.fit(problem, curve).path for curve in curves]
+
+    def _lambdas(self, whole: Problem, penalty: Penalty) -> Floats:
+        if (given := _given_lambdas(self.spec)) is not None:
+            return np.unique(np.array(given, float))[::-1].copy()
+        penalty = self.penalty_for(whole, penalty)
+        if penalty.l1 == 0:
+            return ridge_grid(whole, penalty)
+        at_top = whole.at_null
+        if len(free := np.flatnonzero(penalty.factors == 0)):
+            try:
+                fit = self.exact_fit(whole.on(free), Penalty.ridge(len(free)), 0.0)
+            except SeparableError:
+                raise SeparableError(by_factors=True) from None
+            at_top = whole.evaluate(fit.within(free))
+        return lasso_grid(whole, penalty, at_top.gradients[0])
+
+    def exact_fit(self, problem: Problem, penalty: Penalty, lam: float) -> Path:
+        """A helping fit, exact whatever solver is under test, and certified like any other."""
+        return replace(self.fitter, solver=Auto()).fit(problem, penalty, np.array([lam])).path
+
+
+class AdaptiveLasso(Method):
+    """Each feature's penalty is divided by its size in a pilot ridge fit to the same rows.
+
+    The pilot's λ, curvature × p / n for unit variances, is right for features that together
+    explain half the variance. It needs no tuning, and fades as n grows, as the theory asks.
+    """
+
+    def penalty_for(self, problem: Problem, penalty: Penalty) -> Penalty:
+        varies = problem.spreads > 0
+        ridge = problem.loss.max_curvature * varies.sum() / problem.n_samples
+        # These factors standardise the columns. Solvers are quicker where all are exactly 1.
+        variances = np.where(varies, np.square(problem.spreads), 1)
+        variances[np.isclose(variances, 1, rtol=1e-9)] = 1
+        pilot = self.exact_fit(problem, Penalty(0.0, 1.0, variances), ridge)
+        sizes = np.linalg.norm(pilot.dense(problem.n_features)[0], axis=0)
+        return replace(penalty, factors=penalty.factors / sizes.clip(1e-12 * sizes.max() or 1.0))
+
+
+class RelaxedLasso(Method):
+    """A blend of the lasso with the unpenalised fit to the features that it selects."""
+
+    @property
+    def _blends(self) -> list[float]:
+        return sorted(set(self.spec.blends or BLENDS), reverse=True)
+
+    @property
+    def _n_curves(self) -> int:
+        return len(self._blends)
+
+    def curves(self, whole: Problem) -> list[Curve]:
+        (lasso,) = super().curves(whole)
+        return [replace(lasso, blend=blend) for blend in self._blends]
+
+    def paths(self, problem: Problem, curves: Sequence[Curve]) -> list[Path]:
+        """Every curve's λ begin the longest one's, so one lasso path serves them all."""
+        lasso = self.fit(problem, max(curves, key=lambda curve: len(curve.lambdas))).path
+        paths = self.blended(problem, lasso, [curve.blend for curve in curves])
+        return [path[: len(curve.lambdas)] for path, curve in zip(paths, curves, strict=True)]
+
+    def blended(self, problem: Problem, path: Path, blends: Sequence[float]) -> list[Path]:
+        lasso = path.trimmed()
+        refits = unpenalised_refits(problem, lasso, self.fitter) if min(blends) < 1 else lasso
+        return [lasso.towards(refits, 1 - blend) for blend in blends]
+
+
+_METHODS = {"adaptive-lasso": AdaptiveLasso, "relaxed-lasso": RelaxedLasso}
+
+
+def make_method(spec: PenaltySpec, factors: Floats, fitter: Fitter) -> Method:
+    return _METHODS.get(spec.name, Method)(spec, factors, fitter)
+
+
+def mixes(spec: PenaltySpec, target_sd: float) -> list[tuple[float, float]]:
+    """Each candidate's a and 1 − a."""
+    if spec.name != "elastic-net":
+        return [(0.0, 1.0) if spec.name in ("ridge", "none") else (1.0, 0.0)]
+    if spec.lambda1 is not None and spec.lambda2 is not None:
+        share = from_textbook(spec.lambda1, spec.lambda2)[1]
+        return [(share, 1 - share)]
+    if spec.l1_ratios:
+        return [(share, 1 - share) for share in sorted(set(spec.l1_ratios), reverse=True)]
+    # L1 is in the target's units and L2 in their square, so their shares have to follow those.
+    chosen = sorted(set(spec.mixes or AUTO_MIXES), reverse=True)
+    parts = [(mix * target_sd, 1 - mix) for mix in chosen]
+    return [(l1 / (l1 + l2), l2 / (l1 + l2)) for l1, l2 in parts]
+
+
+def mix_of(penalty: Penalty, target_sd: float) -> float:
+    """The L1 share for a target of unit variance: the inverse of `mixes`."""
+    return round(penalty.l1 / (penalty.l1 + penalty.l2 * target_sd), 14)
+
+
+def needs_of(spec: PenaltySpec, factors: Sequence[float], loss: str) -> Needs:
+    given = _given_lambdas(spec)
+    if given is not None and not any(given):
+        return Needs(loss=loss)
+    has_l1 = any(l1 for l1, _ in mixes(spec, 1.0))
+    has_factors = spec.name == "adaptive-lasso" or any(factor != 1 for factor in factors)
+    return Needs(has_l1, has_factors, not all(factors), loss)
+
+
+def _given_lambdas(spec: PenaltySpec) -> tuple[float, ...] | None:
+    if spec.name == "none":
+        return (0.0,)
+    if spec.lambda1 is not None and spec.lambda2 is not None:
+        return (from_textbook(spec.lambda1, spec.lambda2)[0],)
+    return spec.lambdas

@@ -1,0 +1,1 @@
+"""One penalty a file: its value, prox, KKT violation and λmax."""

@@ -1,0 +1,1 @@
+"""A stored model, and the new rows that it scores."""

@@ -1,0 +1,60 @@
+"""The exact workhorse: an active-set Newton method along the path."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from regbench.linalg.lanes import LANES
+from regbench.objective.path import Path
+from regbench.solvers.active_set.dual import DualNewton
+from regbench.solvers.active_set.quadratic import minimise
+from regbench.solvers.active_set.shared_hessian import SharedHessian
+from regbench.solvers.base import Solver, Task
+from regbench.solvers.pathwise.newton import newton_iterates
+from regbench.solvers.pathwise.screening import follow_path
+
+_FEW_FEATURES = 600  # screening these would cost more than it saves
+
+
+@dataclass(frozen=True)
+class ActiveSet(Solver):
+    name = "active-set"
+    is_exact = True
+
+    def solve(self, task: Task) -> Path:
+        is_quadratic, dual = task.problem.loss.is_quadratic, DualNewton()
+
+        def solve_block(block: Task) -> Path:
+            solve_primal = _least_squares if is_quadratic else _proximal_newton
+            return (dual.suits(block) and dual.solve(block)) or solve_primal(block)
+
+        if not is_quadratic:
+            return follow_path(task, solve_block, width=LANES, few=_FEW_FEATURES // 2)
+        if task.problem.n_features <= _FEW_FEATURES:
+            return _least_squares(task)
+        return follow_path(task, solve_block, width=2 * LANES, few=_FEW_FEATURES)
+
+
+def _least_squares(task: Task) -> Path:
+    problem, penalty = task.problem, task.penalty
+    start = (task.start or problem.null)[:1].dense(problem.n_features)
+    coefs = minimise(
+        problem.gram,
+        -problem.at_null.gradients[0],
+        task.lambdas * penalty.l1,
+        task.ridges,
+        penalty.factors,
+        np.ascontiguousarray(start[:, 0]),
+        problem.scale,
+        # A lasso step is exact at no extra cost. An elastic net's last digits take more solves.
+        task.tol * problem.null_loss / 100 if penalty.l2 else 0.0,
+    )
+    return Path.of(coefs[:, np.newaxis])
+
+
+def _proximal_newton(task: Task) -> Path:
+    return deque(newton_iterates(task, SharedHessian(task), max_steps=300), maxlen=1)[0]
+
+
+SOLVER = ActiveSet

@@ -1,1 +1,0 @@
-"""Algorithms that several solvers share, and their compiled loops."""

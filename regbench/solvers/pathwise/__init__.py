@@ -1,0 +1,1 @@
+"""What the pathwise solvers share: proximal Newton, working sets and warm starts."""

@@ -1,0 +1,1 @@
+"""Training sets: the rows, their scaling, and the moments that folds share."""
