@@ -6,10 +6,8 @@ from functools import partial
 
 from regbench.prediction.predictor import Predictor
 from regbench.tracking import names
-from regbench.tracking.direct import read_directly
 from regbench.tracking.model import read_predictor
 from regbench.tracking.store import Store
-from regbench.tracking.writers import SqliteWriter
 
 
 @dataclass(frozen=True)
@@ -32,12 +30,7 @@ def earlier_runs(
     def is_wanted(run_id: str, tags: Mapping[str, str]) -> bool:
         return tags.get(names.FINGERPRINT, "") in fingerprints
 
-    if isinstance(store.writer, SqliteWriter):
-        runs = read_directly(store.writer, (names.CODE, code), is_wanted, status)
-    else:
-        found = store.search(f"tags.`{names.CODE}` = '{code}'", status)
-        runs = (run for run in found if is_wanted(run.info.run_id, run.data.tags))
-    for run in runs:
+    for run in store.reader.tagged(names.CODE, code, status, is_wanted):
         tags = run.data.tags
         yield EarlierRun(
             run_id=run.info.run_id,

@@ -24,8 +24,9 @@ from regbench.errors import InputError, nearest_hint
 from regbench.tracking import local, names
 from regbench.tracking.address import Tracking, without_credentials
 from regbench.tracking.faults import STORE_FAULTS, Step, describe_fault, through_outages
+from regbench.tracking.readers import ClientReader, RunReader, SqliteReader
 from regbench.tracking.record import RunRecord
-from regbench.tracking.writers import Ending, RunWriter, run_writer
+from regbench.tracking.writers import ClientWriter, Ending, RunWriter, SqliteWriter
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,6 +36,7 @@ class Store:
     tracking: Tracking
     experiment_id: str
     experiment_name: str
+    reader: RunReader
     writer: RunWriter
     notes: tuple[str, ...]  # what opening it repaired, for the user
 
@@ -52,15 +54,7 @@ class Store:
 
     def search(self, filter_string: str = "", status: str = "FINISHED") -> Iterator[Run]:
         """The experiment's runs, newest first. Only those that finished are whole."""
-        query = " AND ".join(filter(None, [f"attributes.status = '{status}'", filter_string]))
-        token = None
-        while True:
-            page = self.client.search_runs(
-                [self.experiment_id], query, max_results=250, page_token=token
-            )
-            yield from page
-            if not (token := page.token):
-                return
+        return ClientReader(self.client, self.experiment_id).search(filter_string, status)
 
     def read_artifact(self, run: Run, name: str) -> bytes:
         files = self._files(run.info.artifact_uri)
@@ -145,17 +139,28 @@ def open_store(tracking: Tracking, create: bool = False) -> Store:
             f"Cannot open the MLflow store at {tracking.shown}: {describe_fault(error)}\n"
             "Mend it, or give another tracking.uri."
         ) from None
+    reader, writer = _backend(client, experiment.experiment_id, database)
     store = Store(
         client=client,
         uri=uri,
         tracking=tracking,
         experiment_id=experiment.experiment_id,
         experiment_name=experiment.name,
-        writer=run_writer(client, experiment.experiment_id, database),
+        reader=reader,
+        writer=writer,
         notes=tuple(notes),
     )
     _require_usable(store, experiment)
     return store
+
+
+def _backend(
+    client: MlflowClient, experiment_id: str, database: Path | None
+) -> tuple[RunReader, RunWriter]:
+    """A SQLite store is used directly, provided that its tables are the ones we know."""
+    if database is not None and (direct := SqliteWriter(database, experiment_id)).knows_tables():
+        return SqliteReader(direct.connection, experiment_id), direct
+    return ClientReader(client, experiment_id), ClientWriter(client, experiment_id)
 
 
 def _prepare(database: Path, create: bool) -> list[str]:

@@ -19,8 +19,8 @@ from regbench.report.text import counted, listed
 from regbench.report.verdict import cautions, headline
 from regbench.tracking import names
 from regbench.tracking.address import without_credentials
-from regbench.tracking.history import in_sweep
 from regbench.tracking.model import find_fit
+from regbench.tracking.readers import in_sweep
 from regbench.tracking.record import RunRecord, description
 from regbench.tracking.store import Store
 

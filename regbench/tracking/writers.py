@@ -65,13 +65,6 @@ class RunWriter(Protocol):
     def end(self, run_id: str, ending: Ending) -> None: ...
 
 
-def run_writer(client: MlflowClient, experiment_id: str, database: Path | None) -> RunWriter:
-    """A SQLite store is written directly, provided that its tables are the ones we know."""
-    if database is not None and (direct := SqliteWriter(database, experiment_id)).knows_tables():
-        return direct
-    return ClientWriter(client, experiment_id)
-
-
 @dataclass(frozen=True)
 class ClientWriter:
     client: MlflowClient

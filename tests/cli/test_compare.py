@@ -13,10 +13,16 @@ import regbench
 from regbench.tracking import names
 from regbench.tracking.history import experiment_runs, sweep_runs
 from regbench.tracking.names import FITS
+from regbench.tracking.readers import ClientReader, SqliteReader
 from regbench.tracking.record import RunRecord
 from regbench.tracking.summary import SUMMARIES, read_summary
 
 SMALL = ("-m", "workers=1", "dataset=sparse", "dataset.n_samples=40", "dataset.n_features=25")
+
+
+def through_client(store):
+    assert isinstance(store.reader, SqliteReader)
+    return replace(store, reader=ClientReader(store.client, store.experiment_id))
 
 
 def test_a_sweep_ends_in_a_verdict_that_compare_repeats(cli, store, workdir):
@@ -72,7 +78,7 @@ def test_every_run_counts_past_a_page_and_other_runs_do_not(store):
         store.write_run(RunRecord("fit", {**params, "seed": str(seed)}, {"cv_mse": seed}, tags))
     (row,) = regbench.compare().itertuples()
     assert (row.seeds, row.cv_mse) == (260, 129.5)
-    assert len(experiment_runs(replace(store, writer=None))) == 260  # as from a server
+    assert len(experiment_runs(through_client(store))) == 260  # as from a server
 
 
 def test_a_local_store_reads_as_it_does_through_mlflows_client(cli, store):
@@ -91,7 +97,7 @@ def test_a_local_store_reads_as_it_does_through_mlflows_client(cli, store):
         ]
 
     assert [len(runs) for runs in read(store)] == [2, 2]
-    assert read(store) == read(replace(store, writer=None))
+    assert read(store) == read(through_client(store))
 
 
 def test_the_report_stands_alone_and_keeps_users_text(cli, store, workdir):

@@ -13,6 +13,7 @@ from mlflow.exceptions import MlflowException
 from regbench.errors import InputError
 from regbench.tracking import local, names
 from regbench.tracking.address import Tracking
+from regbench.tracking.readers import ClientReader
 from regbench.tracking.record import RunRecord
 from regbench.tracking.store import open_store
 from regbench.tracking.writers import ClientWriter, SqliteWriter
@@ -86,6 +87,7 @@ def test_tables_that_we_do_not_know_are_left_to_mlflows_client(workdir):
         connection.execute("ALTER TABLE metrics ADD COLUMN from_a_later_mlflow TEXT")
     store = open_store(Tracking(), create=True)
     assert isinstance(store.writer, ClientWriter)
+    assert isinstance(store.reader, ClientReader)
 
 
 def test_a_run_cut_short_is_not_finished(store):
