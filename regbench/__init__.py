@@ -9,8 +9,8 @@ __version__ = "0.2.0"
 _HOMES = {
     "PenalizedClassifier": "regbench.estimators",
     "PenalizedRegressor": "regbench.estimators",
-    "compare": "regbench.cli.api",
-    "run": "regbench.cli.api",
+    "compare": "regbench.api",
+    "run": "regbench.api",
 }
 
 __all__ = list(_HOMES)

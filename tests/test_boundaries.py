@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -22,15 +23,18 @@ LAYERS = [
     {"evaluation", "models"},
     {"runner", "estimators"},
     {"report"},
-    {"tracking", "sweep"},
+    {"tracking"},
+    {"config"},
+    {"sweep"},
+    {"api"},
     {"cli"},
     {"__init__", "__main__"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 
 LIBRARY_HOMES = {
-    "hydra": {"cli"},
-    "omegaconf": {"cli"},
+    "hydra": {"config"},
+    "omegaconf": {"config"},
     "mlflow": {"tracking"},
     "sqlalchemy": {"tracking"},
     "sqlite3": {"tracking"},
@@ -39,6 +43,9 @@ LIBRARY_HOMES = {
     "jinja2": {"report"},
     "rich": {"report"},
 }
+
+# What a worker imports.
+WORKER_MODULES = {f"regbench.sweep.{name}" for name in ("work", "processes", "cluster")}
 
 
 def nodes():
@@ -49,13 +56,56 @@ def nodes():
             yield place.with_suffix("").parts[0], f"{place}:{getattr(node, 'lineno', '')}", node
 
 
+def imported_names(node, line):
+    """The dotted name of each thing that the node imports."""
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        assert not node.level, f"{line} has a relative import"
+        return [f"{node.module}.{alias.name}" for alias in node.names]
+    return []
+
+
 def imports():
     for part, line, node in nodes():
-        if isinstance(node, ast.Import):
-            yield from ((part, line, alias.name.split(".")) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            assert not node.level, f"{line} has a relative import"
-            yield from ((part, line, [*node.module.split("."), each.name]) for each in node.names)
+        yield from ((part, line, name.split(".")) for name in imported_names(node, line))
+
+
+def import_graph(package):
+    """The package's own modules that each of its modules imports."""
+    files = {}
+    for file in sorted(package.rglob("*.py")):
+        parts = file.relative_to(package.parent).with_suffix("").parts
+        files[".".join(parts).removesuffix(".__init__")] = file
+    graph = {}
+    for module, file in files.items():
+        tree = ast.parse(file.read_bytes())
+        names = [name for node in ast.walk(tree) for name in imported_names(node, file)]
+        # `from a import b` names the file a/b.py if there is one, and else something in a.
+        found = {name if name in files else name.rpartition(".")[0] for name in names}
+        graph[module] = found & files.keys()
+    return graph
+
+
+def import_circle(graph):
+    """The modules around one circle, or none."""
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return error.args[1]
+    return []
+
+
+def reached_from(modules, graph):
+    reached = set(modules)
+    while more := {other for module in reached for other in graph[module]} - reached:
+        reached |= more
+    return reached
+
+
+@pytest.fixture(scope="module")
+def graph():
+    return import_graph(PACKAGE)
 
 
 @pytest.fixture(scope="module")
@@ -80,9 +130,42 @@ def test_data_flows_one_way(own_edges):
     assert [line for part, line, other in own_edges if DEPTH[other] > DEPTH[part]] == []
 
 
-def test_workers_and_the_store_do_not_know_each_other(own_edges):
-    apart = {"sweep", "tracking"}
-    assert [line for part, line, other in own_edges if {part, other} == apart] == []
+def test_no_files_import_each_other(graph):
+    assert import_circle(graph) == []
+
+
+@pytest.mark.parametrize(
+    ("last", "is_circle"),
+    [
+        ("def late():\n    from shop import first", True),
+        ("def late():\n    import shop.first", True),
+        ("if TYPE_CHECKING:\n    from shop.first import Thing", True),
+        ("def late():\n    from shop import VERSION", False),
+    ],
+    ids=["function", "plain import", "types", "no circle"],
+)
+def test_a_circle_is_found_wherever_its_imports_stand(last, is_circle, tmp_path):
+    sources = {
+        "__init__.py": "VERSION = 1",
+        "first.py": "from shop.inner import thing",
+        "inner/__init__.py": "from shop.inner.last import late as thing",
+        "inner/last.py": last,
+    }
+    (tmp_path / "shop/inner").mkdir(parents=True)
+    for name, source in sources.items():
+        (tmp_path / "shop" / name).write_text(source)
+    expected = {"shop.first", "shop.inner", "shop.inner.last"} if is_circle else set()
+    assert set(import_circle(import_graph(tmp_path / "shop"))) == expected
+
+
+def test_workers_know_neither_the_store_nor_the_config(graph):
+    apart = ("regbench.tracking", "regbench.config")
+    assert [name for name in reached_from(WORKER_MODULES, graph) if name.startswith(apart)] == []
+
+
+def test_the_flow_leaves_the_terminal_to_its_listener(graph):
+    flow = {module for module in graph if module.startswith("regbench.sweep")}
+    assert not reached_from(flow, graph) & {"regbench.report.console", "regbench.report.progress"}
 
 
 @pytest.mark.parametrize("library", LIBRARY_HOMES)

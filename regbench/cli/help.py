@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
-from regbench.cli.arguments import BUILT_IN_CONF
-from regbench.cli.catalog import GROUPS, options
+from regbench.config.arguments import BUILT_IN_CONF
+from regbench.config.catalog import GROUPS, options
 
 _OPENING = """\
 regbench tells which penalty, which λ and which solver suit your data. It cross-validates a

@@ -1,4 +1,4 @@
-"""The command line's front door. Heavy imports wait until a command needs them."""
+"""The entry point, which picks the command. Heavy imports wait until a command needs them."""
 
 import atexit
 import gc
@@ -7,11 +7,11 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from regbench.config.words import SUBCOMMANDS
 from regbench.errors import InputError
 from regbench.report.text import printable
 from regbench.tracking.address import without_credentials
 
-SUBCOMMANDS = ("compare", "ui", "predict")
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
@@ -42,7 +42,9 @@ def _run_command(words: list[str]) -> int:
         if words and words[0] in SUBCOMMANDS:
             import_module(f"regbench.cli.{words[0]}").main(words[1:])
             return 0
-        return _run_jobs(words)
+        from regbench.cli import run
+
+        return run.main(words)
     except InputError as error:
         lines = without_credentials(f"regbench: {error}").split("\n")
         print(*map(printable, lines), sep="\n", file=sys.stderr)
@@ -54,33 +56,3 @@ def _run_command(words: list[str]) -> int:
         # The reader has left, as `head` does. Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BROKEN_PIPE
-
-
-def _run_jobs(words: list[str]) -> int:
-    from regbench.cli.arguments import parse_arguments
-
-    arguments = parse_arguments(words)
-    if arguments.help:
-        from regbench.cli.help import help_text
-
-        print(help_text(arguments.folders))
-        return 0
-
-    from regbench.cli.plan import make_plan
-    from regbench.report.progress import progress_display
-
-    with progress_display() as progress:
-        plan = make_plan(arguments, progress)
-    if arguments.show_config:
-        print("---\n".join(planned.config_yaml() for planned in plan.jobs), end="")
-        return 0
-    plan.settings.tracking.require_reachable()  # before the slow imports, and any work
-    if plan.is_sweep:
-        from regbench.cli.multirun import run_sweep
-
-        return run_sweep(plan)
-
-    from regbench.cli.single import run_and_report
-
-    run_and_report(plan)
-    return 0

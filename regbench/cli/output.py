@@ -1,33 +1,98 @@
-"""`output=json`: one object a line for each run, whether it has just finished or was stored."""
+"""What the main command prints, as `output=table` or `output=json`."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from regbench.prediction.predictor import Predictor
+from regbench.report.console import say, warn
+from regbench.report.progress import progress_display
+from regbench.sweep.listener import Listener
 
 if TYPE_CHECKING:
+    from regbench.config.job_config import PlannedJob
+    from regbench.config.plan import Plan
+    from regbench.report.leaderboard import Leaderboard
     from regbench.result import Result
+    from regbench.sweep.conclusion import Conclusion
     from regbench.tracking.resume import EarlierRun
 
 
-def print_result_json(run_id: str, params: Mapping[str, str], result: Result) -> None:
-    _print(run_id, params, result.metrics, result.converged, Predictor.of(result))
+def terminal_listener(plan: Plan) -> Listener:
+    if plan.settings.output == "json":
+        return Listener(
+            progress_display,
+            warn,
+            on_resumed=_print_earlier_json,
+            on_finished=_print_result_json,
+            on_ranked=_warn_of_cautions,
+        )
+    return Listener(
+        progress_display,
+        warn,
+        on_ranked=_print_leaderboards if plan.study is None else _warn_of_cautions,
+        on_concluded=partial(_print_conclusion, plan),
+    )
 
 
-def print_earlier_json(run: EarlierRun) -> None:
-    _print(run.run_id, run.params, run.metrics, run.converged, run.predictor())
+def browse_hint(plan: Plan) -> str:
+    return f"Browse: regbench ui{plan.settings.tracking.words}"
 
 
-def _print(
+def print_single_run(plan: Plan, run_id: str, result: Result) -> None:
+    (planned,) = plan.jobs
+    if plan.settings.output == "json":
+        _print_result_json(run_id, planned, result)
+        for note in (*result.schema.notes, *result.notes, *result.cautions):
+            warn(note)
+        return
+    from regbench.report.run_summary import print_run_summary
+
+    print_run_summary(result, planned.data_name, [f"Run: {run_id}", browse_hint(plan)])
+
+
+def _print_leaderboards(boards: Sequence[Leaderboard]) -> None:
+    from regbench.report.sweep_summary import print_leaderboards
+
+    print_leaderboards(boards)
+
+
+def _warn_of_cautions(boards: Sequence[Leaderboard]) -> None:
+    from regbench.report.verdict import cautions
+
+    for caution in cautions(boards):
+        warn(caution)
+
+
+def _print_conclusion(plan: Plan, conclusion: Conclusion) -> None:
+    from regbench.report.sweep_summary import print_finding
+
+    if conclusion.finding:
+        print_finding(conclusion.finding)
+        say(f"Figure: {conclusion.figure}")
+    say(f"Report: regbench compare sweep={conclusion.sweep}{plan.settings.tracking.words}")
+
+
+def _print_result_json(run_id: str, planned: PlannedJob, result: Result) -> None:
+    _print_json(run_id, planned.params, result.metrics, result.converged, Predictor.of(result))
+
+
+def _print_earlier_json(run: EarlierRun) -> None:
+    _print_json(run.run_id, run.params, run.metrics, run.converged, run.predictor())
+
+
+def _print_json(
     run_id: str,
     params: Mapping[str, str],
     metrics: Mapping[str, float],
     converged: bool,
     predictor: Predictor,
 ) -> None:
+    """One object a line for each run, whether it has just finished or was stored."""
+
     def by_class(outputs: list[float]) -> float | dict[str, float]:
         if len(outputs) == 1:
             return outputs[0]

@@ -22,10 +22,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from regbench.cli.words import parse_words, store_from
+from regbench.config.words import subcommand_values, tracking_from
 from regbench.data.export import csv_text
 from regbench.data.tables.options import ReadOptions
 from regbench.errors import InputError, require_choice
+from regbench.tracking.connection import connect
 
 if TYPE_CHECKING:
     from regbench.prediction.new_rows import NewRows
@@ -41,7 +42,7 @@ def main(args: list[str]) -> None:
         return
     # A bare word is the file.
     args = [word if "=" in word else f"dataset.path={word}" for word in args]
-    words = parse_words(args, ["dataset.path", "run", "out", "keep", _INDEX_BASE, *_OPTIONS])
+    words = subcommand_values(args, ["dataset.path", "run", "out", "keep", _INDEX_BASE, *_OPTIONS])
     if sum(word.startswith("dataset.path=") for word in args) != 1:
         raise InputError("Give one file to score, as in `regbench predict dataset.path=new.csv`.")
     path, options = words["dataset.path"], _options(words)
@@ -50,9 +51,10 @@ def main(args: list[str]) -> None:
     if out and out.exists():
         raise InputError(f"{out} exists, and predict overwrites nothing. Give out a new name.")
 
-    store = store_from(words)
-    from regbench.prediction.new_rows import rows_from_file
     from regbench.report.console import warn
+
+    store = connect(tracking_from(words), warn)
+    from regbench.prediction.new_rows import rows_from_file
     from regbench.tracking import names
     from regbench.tracking.model import NOT_CONVERGED, find_fit, read_predictor
     from regbench.tracking.summary import latest_fit

@@ -10,17 +10,18 @@ Start a light MLflow UI on 127.0.0.1, and print a link to the dashboard. Ctrl-C 
 import signal
 from contextlib import suppress
 
-from regbench.cli.words import parse_words, store_from
+from regbench.config.words import subcommand_values, tracking_from
 from regbench.errors import InputError
 from regbench.report.console import say, warn
+from regbench.tracking.connection import connect
 
 
 def main(args: list[str]) -> None:
     if {"-h", "--help"} & set(args):
         return say(__doc__.rstrip())
-    words = parse_words(args, ["port"])
+    words = subcommand_values(args, ["port"])
     wanted = _port(words["port"]) if "port" in words else None
-    store = store_from(words)
+    store = connect(tracking_from(words), warn)
 
     from regbench.tracking import dashboard, server
 

@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from regbench import __version__
 from regbench.report import verdict
-from regbench.report.finding import Finding
 from regbench.report.leaderboard import Entry, Leaderboard
+from regbench.report.studies.base import Finding
 from regbench.report.tables import explained, tables
 from regbench.report.text import counted, printable
 

@@ -10,8 +10,8 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from regbench.report.console import plain, show
-from regbench.report.finding import Finding
 from regbench.report.leaderboard import Leaderboard
+from regbench.report.studies.base import Finding
 from regbench.report.tables import Table, explained, tables
 from regbench.report.verdict import basis, remarks, verdict
 

@@ -1,1 +1,4 @@
-"""Many jobs: where they run, and what tells one from another."""
+"""Plan → execute → log, for one job or many, from the command line or from Python.
+
+Workers import this package, so this file must import nothing.
+"""

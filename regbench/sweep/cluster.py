@@ -13,12 +13,12 @@ from regbench.data.dataset import Dataset
 from regbench.errors import InputError
 from regbench.job import Job
 from regbench.sweep.fingerprint import code_digest
-from regbench.sweep.task import (
+from regbench.sweep.work import (
     WORKER_DIED,
     Failure,
-    Outcome,
-    Outcomes,
-    Task,
+    JobOutcome,
+    JobOutcomes,
+    WorkItem,
     attempt,
     use_one_blas_thread,
 )
@@ -54,18 +54,18 @@ def cluster_client(address: str) -> Iterator[Client]:
         yield client
 
 
-def on_cluster(client: Client, tasks: Sequence[Task]) -> Outcomes:
+def on_cluster(client: Client, items: Sequence[WorkItem]) -> JobOutcomes:
     from distributed import KilledWorker, as_completed
 
-    datasets = {id(task.dataset): task.dataset for task in tasks}
+    datasets = {id(item.dataset): item.dataset for item in items}
     with warnings.catch_warnings():
         # Dask would rather have data scattered, but what is scattered dies with its worker.
         warnings.filterwarnings("ignore", "Sending large graph")
         sent = {key: client.submit(_Parcel(data), pure=False) for key, data in datasets.items()}
     futures = client.map(
         _attempt_there,
-        [_Parcel(task.job) for task in tasks],
-        [sent[id(task.dataset)] for task in tasks],
+        [_Parcel(item.job) for item in items],
+        [sent[id(item.dataset)] for item in items],
         code=code_digest(),
         pure=False,
     )
@@ -98,7 +98,7 @@ class _Parcel:
 _limit_blas_once = cache(use_one_blas_thread)
 
 
-def _attempt_there(job: _Parcel, dataset: Dataset | None, code: str) -> Outcome:
+def _attempt_there(job: _Parcel, dataset: Dataset | None, code: str) -> JobOutcome:
     if code != code_digest():  # it joined after the sweep began
         return Failure(_OTHER_CODE)
     _limit_blas_once()

@@ -16,7 +16,14 @@ from threading import Thread
 
 from regbench.data.dataset import Dataset
 from regbench.solvers import compile_kernels
-from regbench.sweep.task import WORKER_DIED, Outcome, Outcomes, Task, attempt, use_one_blas_thread
+from regbench.sweep.work import (
+    WORKER_DIED,
+    JobOutcome,
+    JobOutcomes,
+    WorkItem,
+    attempt,
+    use_one_blas_thread,
+)
 
 ATTEMPTS = 2  # a worker may be killed for another's appetite, so its job gets a second try
 _BLAS_THREADS = "OPENBLAS_NUM_THREADS"
@@ -33,17 +40,17 @@ class Pool:
         for worker in self.workers:
             worker.stop()
 
-    def run(self, tasks: Sequence[Task]) -> Outcomes:
+    def run(self, items: Sequence[WorkItem]) -> JobOutcomes:
         """Each worker holds one job at a time, so a death is pinned on the right one."""
-        waiting = deque(range(len(tasks)))
-        deaths = [0] * len(tasks)
-        threads = max(self.cores // len(tasks), 1)
+        waiting = deque(range(len(items)))
+        deaths = [0] * len(items)
+        threads = max(self.cores // len(items), 1)
         busy: dict[_Worker, int] = {}
 
         def assign(worker: _Worker) -> None:
             if waiting:
                 busy[worker] = waiting.popleft()
-                worker.begin(tasks[busy[worker]], threads)
+                worker.begin(items[busy[worker]], threads)
 
         for worker in self.workers:
             assign(worker)
@@ -80,14 +87,14 @@ class _Worker:
             self.process.start()
         theirs.close()
 
-    def begin(self, task: Task, threads: int) -> None:
-        already_has_data = task.dataset is self.dataset
-        self.dataset = task.dataset
-        data = None if already_has_data else task.dataset
+    def begin(self, item: WorkItem, threads: int) -> None:
+        already_has_data = item.dataset is self.dataset
+        self.dataset = item.dataset
+        data = None if already_has_data else item.dataset
         with suppress(OSError):  # it has died, as `outcome` will tell
-            self.pipe.send((task.job, threads, already_has_data, data))
+            self.pipe.send((item.job, threads, already_has_data, data))
 
-    def outcome(self) -> Outcome | None:
+    def outcome(self) -> JobOutcome | None:
         """None if the worker died."""
         try:
             return self.pipe.recv()

@@ -11,9 +11,9 @@ from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
 from mlflow.utils.uri import is_local_uri
 
 from regbench.errors import InputError
-from regbench.report.finding import Finding
 from regbench.report.leaderboard import Leaderboard
 from regbench.report.page import comparison_page
+from regbench.report.studies.base import Finding
 from regbench.report.tables import leaderboard_csv
 from regbench.report.text import counted, listed
 from regbench.report.verdict import cautions, headline

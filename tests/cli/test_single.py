@@ -11,8 +11,9 @@ from sklearn.linear_model import Ridge
 
 import regbench
 import regbench.solvers
-from regbench.cli.preparation import compilation_announced
 from regbench.errors import InputError
+from regbench.report.console import warn
+from regbench.sweep.notices import compilation_announced
 from regbench.tracking import names
 from regbench.tracking.address import Tracking
 from regbench.tracking.artifacts import read_folds, read_history, read_path
@@ -109,7 +110,7 @@ def test_run_is_the_same_job_from_python(store):
 
 
 def test_compilation_is_announced_once(capsys):
-    with compilation_announced():
+    with compilation_announced(warn):
         numba.njit(lambda: 1)(), numba.njit(lambda: 2)()
     assert capsys.readouterr().err.count("Compiling") == 1
 

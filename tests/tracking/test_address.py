@@ -37,7 +37,7 @@ def test_credentials_are_not_shown(uri, shown):
 
 @pytest.mark.parametrize("scheme", ["http", "https", "postgresql", "mysql+nodriver"])
 def test_a_closed_port_is_refused_before_any_work(scheme, own_socket, cli, monkeypatch):
-    monkeypatch.setattr("regbench.cli.single.run_job", None)
+    monkeypatch.setattr("regbench.sweep.single.run_job", None)
     place = f"127.0.0.1:{own_socket.getsockname()[1]}"
     for flags in ([], ["-m"]):
         finished = cli(*flags, f"tracking.uri={scheme}://ann:s3cret@{place}")

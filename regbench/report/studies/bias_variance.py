@@ -13,11 +13,11 @@ from regbench.data.polynomial import Polynomial
 from regbench.errors import InputError
 from regbench.job import Job
 from regbench.report.figures import canvas
-from regbench.report.finding import Finding
 from regbench.report.leaderboard import Entry
 from regbench.report.palette import FAINT, INK, MUTED, PALETTE, colours
 from regbench.report.runs import FinishedRun
 from regbench.report.studies import evidence
+from regbench.report.studies.base import Finding
 from regbench.report.studies.decomposition import Decomposition, decompose
 from regbench.report.text import method_in_words, number
 

@@ -12,10 +12,10 @@ from regbench.arrays import Floats
 from regbench.errors import InputError
 from regbench.job import Job
 from regbench.report.figures.canvas import house_style, panels, saved
-from regbench.report.finding import Finding
 from regbench.report.palette import PALETTE
 from regbench.report.runs import FinishedRun
 from regbench.report.studies import evidence
+from regbench.report.studies.base import Finding
 from regbench.report.studies.trend import Trend
 from regbench.report.text import listed, number
 

@@ -12,11 +12,11 @@ from matplotlib.colors import to_rgba
 
 from regbench.job import Job
 from regbench.report.figures.canvas import house_style, mosaic, saved
-from regbench.report.finding import Finding
 from regbench.report.leaderboard import Entry
 from regbench.report.palette import INK, colours
 from regbench.report.runs import FinishedRun, grouped
 from regbench.report.studies import evidence
+from regbench.report.studies.base import Finding
 from regbench.report.studies.evidence import Lead
 from regbench.report.text import listed, method_in_words, number, span
 

@@ -14,11 +14,11 @@ from regbench.errors import InputError, require_choice
 from regbench.job import Job
 from regbench.report.figures import fits
 from regbench.report.figures.canvas import house_style, legend_above, log_scale, panels, saved
-from regbench.report.finding import Finding
 from regbench.report.leaderboard import Entry
 from regbench.report.palette import INK, colours
 from regbench.report.runs import TUNABLE, FinishedRun, Settings, frozen, grouped, labels
 from regbench.report.studies import evidence
+from regbench.report.studies.base import Finding
 from regbench.report.text import (
     capitalized,
     listed,

@@ -13,10 +13,10 @@ from matplotlib.patches import Patch
 from regbench.data.zou_hastie import EXAMPLES, PUBLISHED
 from regbench.job import Job
 from regbench.report.figures.canvas import house_style, legend_above, panels, saved
-from regbench.report.finding import Finding
 from regbench.report.palette import INK, MUTED, colours
 from regbench.report.runs import FinishedRun, grouped
 from regbench.report.studies import evidence
+from regbench.report.studies.base import Finding
 from regbench.report.studies.evidence import Estimate
 from regbench.report.text import listed, with_error
 

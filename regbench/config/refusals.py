@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from regbench.cli.catalog import GROUPS, options
-from regbench.cli.composer import Base
-from regbench.cli.words import key_hint
+from regbench.config.catalog import GROUPS, options
+from regbench.config.composer import Base
+from regbench.config.words import key_hint
 from regbench.errors import InputError, nearest_hint
 
 # Names that other libraries use.

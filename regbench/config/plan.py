@@ -1,4 +1,4 @@
-"""From the command line's words to the jobs that they ask for."""
+"""From words to the jobs that they ask for."""
 
 from __future__ import annotations
 
@@ -12,21 +12,22 @@ from hydra.core.override_parser.types import Override
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from regbench.cli.arguments import Arguments
-from regbench.cli.catalog import GROUPS, options
-from regbench.cli.composer import Base, Composer
-from regbench.cli.job_config import (
+from regbench.config.arguments import Arguments
+from regbench.config.catalog import GROUPS, options
+from regbench.config.composer import Base, Composer
+from regbench.config.job_config import (
+    ExecutionSettings,
     Node,
     PlannedJob,
-    Settings,
     build,
     build_job,
     build_settings,
     field_types,
     named_class,
 )
-from regbench.cli.overrides import Reading, Word, WordReader, require_size
-from regbench.cli.refusals import refuse_choice, refuse_key
+from regbench.config.overrides import Reading, WordReader, require_size
+from regbench.config.refusals import refuse_choice, refuse_key
+from regbench.config.words import Word, job_word
 from regbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ _READINGS = {str: Reading.TEXT, str | None: Reading.TEXT, tuple[str, ...]: Readi
 @dataclass(frozen=True)
 class Plan:
     jobs: tuple[PlannedJob, ...]  # no two the same
-    settings: Settings
+    settings: ExecutionSettings
     is_sweep: bool
     study: Any | None
     # What a Hydra launcher needs.
@@ -78,7 +79,7 @@ class _Planner:
     def __init__(self, arguments: Arguments) -> None:
         self.folders = arguments.folders
         self.composer = Composer(arguments)
-        self.words = _last_of_each(map(Word.parse, arguments.words))
+        self.words = _last_of_each(map(job_word, arguments.words))
 
         # A study, or any config, may turn the command into a sweep and bring words of its own.
         self.reader = WordReader(self.composer.loader, sweeping=True)
@@ -90,7 +91,7 @@ class _Planner:
             if hydra.runtime.choices["hydra/sweeper"] != "basic":
                 raise InputError("regbench sweeps by itself. Leave hydra/sweeper out.")
             theirs = (f"{key}={value}" for key, value in (hydra.sweeper.params or {}).items())
-            self.words = _last_of_each([*map(Word.parse, theirs), *self.words])
+            self.words = _last_of_each([*map(job_word, theirs), *self.words])
 
     def configs(self, progress: Progress) -> Iterable[Node]:
         """Each combination's config, in the order of Hydra's own sweeper."""

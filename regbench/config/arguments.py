@@ -1,4 +1,4 @@
-"""The flags of the main command, apart from its `key=value` words."""
+"""The flags that stand among the `key=value` words, on the command line or in Python."""
 
 import argparse
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from regbench import __version__
+from regbench.config.words import Word
 from regbench.errors import InputError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -42,7 +43,7 @@ def parse_arguments(argv: Sequence[str]) -> Arguments:
     for word in words:
         if word.startswith("-"):
             raise InputError(
-                f"Unknown option {word.partition('=')[0]}. Settings are written key=value with no "
+                f"Unknown option {Word.parse(word).name}. Settings are written key=value with no "
                 "dashes, as in penalty=lasso. See regbench --help."
             )
     folders = [Path(name).expanduser().resolve() for name in flags.config_dir]

@@ -1,4 +1,4 @@
-"""A command's dealings with the store. MLflow is imported when the first of them comes."""
+"""Logging a plan's runs to the store. MLflow is imported on first use."""
 
 from __future__ import annotations
 
@@ -7,34 +7,39 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from regbench.cli.interrupts import uninterrupted
-from regbench.cli.preparation import notice_after
-from regbench.cli.words import connect
 from regbench.errors import InputError
 from regbench.sweep.fingerprint import code_digest, fingerprint, generator_digest
+from regbench.sweep.interrupts import uninterrupted
+from regbench.sweep.listener import Notify
+from regbench.sweep.notices import notice_after
+from regbench.tracking.connection import connect
 
 if TYPE_CHECKING:
-    from regbench.cli.job_config import PlannedJob
-    from regbench.cli.plan import Plan
+    from regbench.config.job_config import PlannedJob
+    from regbench.config.plan import Plan
     from regbench.data.dataset import Schema
     from regbench.result import Result
-    from regbench.sweep.task import Failure
+    from regbench.sweep.work import Failure
     from regbench.tracking.fits import Origin
     from regbench.tracking.record import RunRecord
     from regbench.tracking.resume import EarlierRun
     from regbench.tracking.store import Store
 
+# Before a slow write is reported. Less would alarm on a busy server; more would look like a hang.
+_QUIET_SECONDS = 15
 
-class Logbook:
-    def __init__(self, plan: Plan, sweep: str | None = None) -> None:
+
+class RunLogger:
+    def __init__(self, plan: Plan, notify: Notify, sweep: str | None = None) -> None:
         self.tracking = plan.settings.tracking
         self.is_local = self.tracking.scheme == "sqlite"
+        self.notify = notify
         self.sweep = sweep
         self.swept_keys = _swept_keys(plan.jobs)
 
     @cached_property
     def store(self) -> Store:
-        return connect(self.tracking, create=True)
+        return connect(self.tracking, self.notify, create=True)
 
     def open(self) -> Store:
         """Open the store now, so that a fault in it is found before any computing."""
@@ -104,7 +109,7 @@ class Logbook:
         waiting = f"{self.tracking.shown} is not answering. Still trying; Ctrl-C gives up."
         with (
             self.explaining_faults(),
-            nullcontext() if self.is_local else notice_after(15, waiting),
+            nullcontext() if self.is_local else notice_after(_QUIET_SECONDS, self.notify, waiting),
         ):
             return self.store.write_run(record)
 

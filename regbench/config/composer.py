@@ -22,8 +22,8 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
-from regbench.cli.arguments import Arguments
-from regbench.cli.job_config import Settings
+from regbench.config.arguments import Arguments
+from regbench.config.job_config import ExecutionSettings
 from regbench.errors import InputError
 
 _NOT_A_CHOICE = "No match in the defaults list."  # in Hydra's words
@@ -69,7 +69,7 @@ class Composer:
         own = OmegaConf.masked_copy(whole, [str(key) for key in whole if key != "hydra"])
         OmegaConf.set_struct(own, True)
         with open_dict(own):  # a run's own config.yaml has no settings
-            for key, default in asdict(Settings()).items():
+            for key, default in asdict(ExecutionSettings()).items():
                 own.setdefault(key, default)
         keys = set(_dotted(OmegaConf.to_container(own)))
         if OmegaConf.select(own, "penalty.name") == "none":

@@ -6,7 +6,6 @@ type them, so those go round it.
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import islice
 from os.path import expanduser, lexists
@@ -17,12 +16,11 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, OverrideType, ValueType
 from hydra.errors import HydraException
 
-from regbench.cli.main import SUBCOMMANDS
-from regbench.errors import InputError, nearest_hint
+from regbench.config.words import FACTORS, Word
+from regbench.errors import InputError
 from regbench.job import PENALTY_SHARES
 
-MOST_JOBS = 100_000
-FACTORS = "penalty.factors"
+MOST_JOBS = 100_000  # the whole plan is held in memory, and a slip could ask for billions
 
 _QUOTED = r"""(?:'[^']*'|"[^"]*")"""
 # What lies between commas. A comma in quotes or brackets belongs to the item.
@@ -39,33 +37,6 @@ class Reading(Enum):
     GRAMMAR = auto()
     TEXT = auto()
     NAMES = auto()  # a comma list of texts
-
-
-@dataclass(frozen=True)
-class Word:
-    prefix: str  # Hydra's +, ++ or ~
-    key: str
-    value: str | None  # None only in a deletion
-
-    @classmethod
-    def parse(cls, word: str) -> "Word":
-        if re.search("[\ud800-\udfff]", word):  # how Python keeps bytes that it cannot decode
-            raise InputError(f"{word} is not valid UTF-8, which MLflow needs. Rename the file.")
-        left, equals, value = word.partition("=")
-        key = left.strip().lstrip("+~")
-        prefix = left.strip().removesuffix(key)
-        if not key or prefix not in (*_TYPES, "~") or not (equals or prefix == "~"):
-            command = nearest_hint(word, SUBCOMMANDS)
-            hint = command if command.endswith("?") else "Put a word that has spaces in quotes."
-            if word in SUBCOMMANDS:
-                hint = f"The command {word} comes before all other words."
-            raise InputError(f"Expected key=value, as in penalty=lasso, not {word!r}. {hint}")
-        return cls(prefix, "lambda" if key == "λ" else key, value if equals else None)
-
-    @property
-    def config_key(self) -> str:
-        """The key that a job's config must have for this word to apply to it."""
-        return FACTORS if self.key.startswith(f"{FACTORS}.") else self.key
 
 
 class WordReader:
@@ -129,7 +100,7 @@ class WordReader:
     def _factors(self, word: Word, value: str) -> list[dict[str, Any]]:
         if word.key != FACTORS:
             feature = word.key.removeprefix(f"{FACTORS}.")
-            return [{feature: each.value()} for each in self._by_grammar(Word("", FACTORS, value))]
+            return [{feature: each.value()} for each in self._by_grammar(Word(FACTORS, value))]
         tables = re.split(r"(?<=\})\s*,\s*(?=\{)", value.strip())
         return [_factor_table(table.removeprefix("{").removesuffix("}")) for table in tables]
 

@@ -11,12 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
-from regbench.cli.arguments import BUILT_IN_CONF, parse_arguments
-from regbench.cli.catalog import GROUPS, options
-from regbench.cli.composer import Composer
-from regbench.cli.job_config import build_job
-from regbench.cli.overrides import Reading, Word, WordReader
-from regbench.cli.plan import make_plan
+from regbench.config.arguments import BUILT_IN_CONF, parse_arguments
+from regbench.config.catalog import GROUPS, options
+from regbench.config.composer import Composer
+from regbench.config.job_config import build_job
+from regbench.config.overrides import Reading, WordReader
+from regbench.config.plan import make_plan
+from regbench.config.words import job_word
 from regbench.errors import InputError
 from regbench.job import PENALTIES, FoldSpec, PenaltySpec, SolverSpec
 
@@ -121,7 +122,7 @@ def file_base():
 @given(st.text("ab1 ,.\\${}[]()'\":=é?#", min_size=1).filter(lambda t: t.strip()[:1] not in "'\""))
 def test_any_text_comes_through(file_base, text):
     reader, base = file_base
-    overrides = reader.overrides(Word.parse(f"dataset.target={text}"), Reading.TEXT)
+    overrides = reader.overrides(job_word(f"dataset.target={text}"), Reading.TEXT)
     assert base.with_values(overrides)["dataset"]["target"] == text
 
 

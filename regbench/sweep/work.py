@@ -18,7 +18,7 @@ from regbench.runner import run_job
 
 
 @dataclass(frozen=True)
-class Task:
+class WorkItem:
     job: Job
     config: str  # the same job as JSON, for an executor that carries only text
     dataset: Dataset | None  # fixed data, read once. A worker draws synthetic data itself
@@ -48,15 +48,15 @@ class Failure:
     is_bad_input: bool = False
 
 
-Outcome = Success | Skip | Failure
-# Each task's position and outcome, in the order of completion.
-Outcomes = Iterator[tuple[int, Outcome]]
-Executor = Callable[[Sequence[Task]], Outcomes]
+JobOutcome = Success | Skip | Failure
+# Each item's position and outcome, in the order of completion.
+JobOutcomes = Iterator[tuple[int, JobOutcome]]
+Executor = Callable[[Sequence[WorkItem]], JobOutcomes]
 
 WORKER_DIED = Failure("Its worker process died each time it ran. It may have run out of memory.")
 
 
-def attempt(job: Job, dataset: Dataset | None, threads: int) -> Outcome:
+def attempt(job: Job, dataset: Dataset | None, threads: int) -> JobOutcome:
     """Run one job on so many cores. A fault becomes the outcome, so that the sweep goes on."""
     try:
         start = time.perf_counter()
@@ -69,6 +69,12 @@ def attempt(job: Job, dataset: Dataset | None, threads: int) -> Outcome:
         return Failure(str(error), is_bad_input=True)
     except (Exception, SystemExit) as error:
         return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
+
+
+def attempt_on_one_core(job: Job) -> JobOutcome:
+    """For a worker that is not ours, and so has neither the data nor a limit on its threads."""
+    with use_one_blas_thread():
+        return attempt(job, None, threads=1)
 
 
 def use_one_blas_thread() -> threadpool_limits:

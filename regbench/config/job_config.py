@@ -11,8 +11,8 @@ from typing import Any, TypeVar, get_type_hints
 from omegaconf import OmegaConf
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from regbench.cli.overrides import literal
-from regbench.cli.words import key_hint
+from regbench.config.overrides import literal
+from regbench.config.words import key_hint
 from regbench.errors import InputError, require_choice
 from regbench.job import PENALTY_SHARES, FoldSpec, Job, PenaltySpec, SolverSpec
 from regbench.tracking.address import Tracking
@@ -33,7 +33,7 @@ _IN_PLAIN_WORDS = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class ExecutionSettings:
     """Where the work is done and logged. No result depends on these."""
 
     tracking: Tracking = field(default_factory=Tracking)
@@ -86,10 +86,10 @@ def _as_yaml(section: str) -> str:
     return OmegaConf.to_yaml(literal(json.loads(section)))
 
 
-def build_settings(config: Node) -> Settings:
+def build_settings(config: Node) -> ExecutionSettings:
     node = {key: value for key, value in config.items() if key not in (*JOB_KEYS, "study")}
     tracking = build(Tracking, "tracking.", _group(config, "tracking"))
-    return build(Settings, "", node | {"tracking": tracking})
+    return build(ExecutionSettings, "", node | {"tracking": tracking})
 
 
 def build_job(config: Node) -> PlannedJob:

@@ -1,0 +1,34 @@
+"""How work under way is reported to whoever asked for it: the command line, or Python."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from regbench.config.job_config import PlannedJob
+    from regbench.report.leaderboard import Leaderboard
+    from regbench.result import Result
+    from regbench.runner import Progress
+    from regbench.sweep.conclusion import Conclusion
+    from regbench.tracking.resume import EarlierRun
+
+Notify = Callable[[str], None]
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Listener:
+    progress: Callable[[], AbstractContextManager[Progress]]
+    notify: Notify  # a sentence that is no result, such as the reason for a wait
+
+    # A sweep's results as they come, since it may be long and may be stopped.
+    on_resumed: Callable[[EarlierRun], None] = _ignore
+    on_finished: Callable[[str, PlannedJob, Result], None] = _ignore  # with the run's id
+    on_ranked: Callable[[Sequence[Leaderboard]], None] = _ignore  # before a study can refuse them
+    on_concluded: Callable[[Conclusion], None] = _ignore

@@ -1,0 +1,81 @@
+"""Runs that are already in the store → leaderboards, and the files that show them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from regbench.config.words import tracking_from
+from regbench.errors import InputError
+from regbench.report.leaderboard import Leaderboard, leaderboards
+from regbench.report.page import SIGNATURE, comparison_page
+from regbench.report.studies.base import Finding
+from regbench.report.tables import EXPORTED, leaderboard_csv
+from regbench.sweep.listener import Listener
+from regbench.tracking.connection import connect
+
+# How our own files begin. Any other file is the user's, and is never written over.
+_OPENINGS = {"report": SIGNATURE, "csv": ",".join(EXPORTED[:6])}
+RANKING_KEYS = ("sweep", *_OPENINGS)
+
+
+class Ranking(NamedTuple):
+    boards: list[Leaderboard]
+    finding: Finding | None  # of the sweep's study
+    written: list[Path]
+
+
+def rank_stored_runs(words: Mapping[str, str], listener: Listener) -> Ranking:
+    """`words` may hold `RANKING_KEYS` and the `tracking.*` keys."""
+    files = {
+        key: _writable(key, words[key]) for key in _OPENINGS if words.get(key, "none") != "none"
+    }
+    if len({path.resolve() for path in files.values()}) < len(files):
+        raise InputError("report and csv name the same file. Give each its own.")
+    store = connect(tracking_from(words), listener.notify)
+
+    from regbench.tracking.history import experiment_runs, sweep_runs
+    from regbench.tracking.summary import read_summary
+
+    with listener.progress() as progress:
+        progress("Reading runs", 0, 0)
+        if "sweep" in words:
+            summary = read_summary(store, words["sweep"])
+            source, finding = f"sweep {summary.sweep}", summary.finding
+            runs = sweep_runs(store, summary.sweep, summary.members)
+        else:
+            source, finding = f"experiment {store.experiment_name}", None
+            runs = experiment_runs(store)
+        if not runs:
+            raise InputError(
+                f"{store.shown_uri} has no finished runs of {source}. "
+                "Run a sweep, as in `regbench -m penalty=ridge,lasso`, and give sweep=last."
+            )
+        boards = leaderboards(runs)
+        if "csv" in files:
+            _write(files["csv"], leaderboard_csv(boards))
+        if "report" in files:
+            from regbench.report.figures.boards import board_charts
+
+            progress("Drawing the report", 0, 0)
+            _write(files["report"], comparison_page(boards, source, board_charts, finding))
+    return Ranking(boards, finding, list(files.values()))
+
+
+def _writable(key: str, name: str) -> Path:
+    path, opening = Path(name).expanduser(), _OPENINGS[key].encode()
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{key}={name} must name a file in a folder that exists.")
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(opening)) not in (opening, b""):
+                raise InputError(
+                    f"{name} exists, and is not from regbench compare. Give another {key}=FILE."
+                )
+    return path
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Name another file.") from None

@@ -1,0 +1,48 @@
+"""One job, from its plan to its run in the store."""
+
+import operator
+import time
+from collections.abc import Callable
+from typing import Any
+
+from regbench.config.plan import Plan
+from regbench.data.loading import load_dataset
+from regbench.result import Result
+from regbench.runner import check_job, run_job
+from regbench.sweep.cores import cores_to_use
+from regbench.sweep.listener import Listener
+from regbench.sweep.notices import compilation_announced
+from regbench.sweep.run_logger import RunLogger
+
+
+def run_single(
+    plan: Plan, listener: Listener, perform: Callable[[Callable[[], Any]], Any] = operator.call
+) -> tuple[Result, str]:
+    """The job's result, and the id of its run. `perform` calls the long steps.
+
+    Whatever can be refused is refused first: the cheapest checks, then the store, then work.
+    """
+    (planned,), settings = plan.jobs, plan.settings
+    job = planned.job
+    check_job(job)
+    cores = cores_to_use(settings.workers)
+    with listener.progress() as progress:
+        progress("Reading the data", 0, 0)
+        dataset = perform(lambda: load_dataset(job.dataset, job.seed, job.cv.column))
+        progress("Opening the store", 0, 0)
+        logger = RunLogger(plan, listener.notify)
+        logger.open()
+        progress("Fitting", 0, 0)
+        start = time.perf_counter()
+        with compilation_announced(listener.notify):
+            result = perform(lambda: run_job(job, dataset, cores, progress))
+        seconds = time.perf_counter() - start
+
+        progress("Logging the run", 0, 0)
+        from regbench.report.run_figures import run_figures
+
+        figures = run_figures(result)
+        with logger.undisturbed():
+            run_id = logger.log_fit(planned, result, seconds, figures)
+        logger.log_model(run_id)
+    return result, run_id
