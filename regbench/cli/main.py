@@ -16,7 +16,7 @@ BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command and return its exit status. With no `argv`, the process is ours to end."""
+    """Run a command and return its exit status. With no `argv`, it also manages the exit."""
     if argv is not None:
         return _run_command(list(argv))
     # Imports make millions of objects that stay. Searching them for garbage is wasted time,

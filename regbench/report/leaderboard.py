@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import fmean
-
-import numpy as np
 
 from regbench.evaluation.comparison import (
     Difference,
@@ -16,99 +13,24 @@ from regbench.evaluation.comparison import (
     baseline_difference,
     differences_from,
 )
+from regbench.report.entries import Entry, ValidationCurve
 from regbench.report.runs import (
     TUNABLE,
     FinishedRun,
-    Settings,
+    Params,
     frozen,
     grouped,
     labels,
     method_labels,
 )
 from regbench.report.same_data import by_data
-from regbench.report.text import LOSS_NAMES, method_in_words, natural_order
+from regbench.report.text import LOSS_NAMES, natural_order
 
 _RESHUFFLED_BY_SEED = ("kfold", "group")
 BASELINE = "baseline"
-FAR_BEHIND = 2  # times the best error
-
-
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """One method on one dataset, over its seeds."""
-
-    label: str
-    runs: tuple[FinishedRun, ...]  # by seed
-    difference: Difference | None = None  # from the best of the ranked
-
-    @property
-    def name(self) -> str:
-        return method_in_words(self.label)
-
-    @property
-    def seeds(self) -> frozenset[int]:
-        return frozenset(run.seed for run in self.runs)
-
-    @property
-    def converged(self) -> bool:
-        return all(run.converged for run in self.runs)
-
-    @property
-    def loss(self) -> str:
-        return "log_loss" if any("cv_log_loss" in run.metrics for run in self.runs) else "mse"
-
-    @property
-    def independent(self) -> bool:
-        """Whether its runs are several independent draws of the data."""
-        return self.runs[0].digest is None and len({run.draw for run in self.runs}) > 1
-
-    def values(self, metric: str) -> list[float]:
-        return [run.metrics.get(metric, math.nan) for run in self.runs]
-
-    def mean(self, metric: str) -> float:
-        """NaN unless every run has it."""
-        return fmean(self.values(metric))
-
-    def error_of_mean(self, metric: str) -> float:
-        """NaN unless the runs are independent."""
-        if not self.independent:
-            return math.nan
-        with np.errstate(all="ignore"):  # a diverged fit
-            return float(np.std(self.values(metric), ddof=1) / np.sqrt(len(self.runs)))
-
-    @cached_property
-    def error(self) -> float:
-        return self.mean(f"cv_{self.loss}")
-
-    @property
-    def standard_error(self) -> float:
-        if not self.independent:
-            return self.mean(f"cv_{self.loss}_se")  # reshuffles are no new data
-        return self.error_of_mean(f"cv_{self.loss}")
-
-    def on(self, seeds: frozenset[int]) -> Entry:
-        return replace(self, runs=tuple(run for run in self.runs if run.seed in seeds))
-
-    def sort_key(self) -> tuple[bool, bool, float]:
-        """A fit that stopped early is not the model it claims to be, so never leads."""
-        return not self.converged, math.isnan(self.error), self.error
-
-
-@dataclass(frozen=True)
-class Curve:
-    """Methods that differ only in the value of one tunable key."""
-
-    label: str
-    key: str
-    points: Mapping[float, Entry]  # by rising value
-
-    @property
-    def key_name(self) -> str:
-        return self.key.removeprefix("penalty.").replace("lambda", "λ")
-
-    @cached_property
-    def lowest(self) -> float:
-        return min(self.points, key=lambda value: self.points[value].sort_key())
+# Times the best error, beyond which a method is no tie even if the paired test cannot reject one.
+# Less would override the test more often; more would let erratic methods pass for ties.
+FAR_BEHIND = 2
 
 
 @dataclass(frozen=True)
@@ -117,7 +39,7 @@ class Leaderboard:
     model: str  # where methods differ only in their solvers, what those solve
     ranked: tuple[Entry, ...]  # best first, all on the same seeds
     unranked: tuple[Entry, ...]  # they lack some of those seeds, or a finite score
-    curves: tuple[Curve, ...]
+    curves: tuple[ValidationCurve, ...]
     runs_left_out: int  # so that the ranked have the same seeds
     baseline: Entry | None  # the intercept alone, on the seeds of the best; older runs lack it
     cautions: Sequence[str]  # about the data
@@ -153,7 +75,7 @@ class Leaderboard:
 
     @cached_property
     def uncertain(self) -> list[Entry]:
-        """Far behind, yet not clearly worse. A fit that blows up on a few draws has an interval
+        """Far behind, yet not clearly worse. A fit that diverges on a few draws has an interval
         so wide that it takes in zero, which must not pass for a tie."""
         return [entry for entry in self._unbeaten if self._is_far_behind(entry)]
 
@@ -186,7 +108,7 @@ def leaderboards(runs: Iterable[FinishedRun]) -> list[Leaderboard]:
     return sorted(boards, key=lambda board: natural_order(board.title))
 
 
-def _named_by_file(problem: Settings) -> Settings:
+def _named_by_file(problem: Params) -> Params:
     named = dict(problem)
     named["dataset"] = named.pop("dataset.path", problem["dataset"])
     return named
@@ -250,14 +172,14 @@ def _as_baseline(run: FinishedRun) -> FinishedRun:
     )
 
 
-def _fixed_value(method: Settings, key: str) -> float | None:
+def _fixed_value(method: Params, key: str) -> float | None:
     try:
         return float(method.get(key, "absent"))
     except ValueError:  # auto, or a list to tune over
         return None
 
 
-def _split_off_curves(entries: list[Entry]) -> tuple[list[Curve], list[Entry]]:
+def _split_off_curves(entries: list[Entry]) -> tuple[list[ValidationCurve], list[Entry]]:
     curves = []
     for key in TUNABLE:
         fixed = [e for e in entries if _fixed_value(e.runs[0].method, key) is not None]
@@ -272,12 +194,12 @@ def _alike_but_for(key: str, entries: Sequence[Entry]) -> Iterable[list[Entry]]:
     return grouped(entries, lambda entry: frozen(entry.runs[0].method, without=key)).values()
 
 
-def _curve(key: str, family: Sequence[Entry]) -> Curve:
+def _curve(key: str, family: Sequence[Entry]) -> ValidationCurve:
     seeds = frozenset.intersection(*(entry.seeds for entry in family))
     points = {float(e.runs[0].params[key]): e.on(seeds or e.seeds) for e in family}
     words = [entry.label.split(" ") for entry in family]
     label = " ".join(word for word in words[0] if all(word in others for others in words))
-    return Curve(label, key, dict(sorted(points.items())))
+    return ValidationCurve(label, key, dict(sorted(points.items())))
 
 
 def _common_seeds(entries: Sequence[Entry]) -> frozenset[int]:

@@ -9,7 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from regbench import __version__
 from regbench.report import verdict
-from regbench.report.leaderboard import Entry, Leaderboard
+from regbench.report.entries import Entry
+from regbench.report.leaderboard import Leaderboard
 from regbench.report.studies.base import Finding
 from regbench.report.tables import explained, tables
 from regbench.report.text import counted, printable
@@ -62,7 +63,7 @@ def comparison_page(
 def _interval(board: Leaderboard, entry: Entry) -> list[float]:
     """Where zero and an entry's low end, difference and high end lie, in per cent of a bar.
 
-    One hopeless method would squeeze the others to a dot, so the scale stops at a third of the
+    One very poor method would squeeze the others to a dot, so the scale stops at a third of the
     best error. A difference beyond it is at 100, where it is drawn as an arrow.
     """
     differences = [one.difference for one in board.with_baseline(board.ranked) if one.difference]

@@ -22,7 +22,7 @@ from regbench.report.console import plain, warn
 if TYPE_CHECKING:
     from regbench.runner import Progress
 
-QUIET_SECONDS = 1.0
+QUIET_SECONDS = 1.0  # before anything shows: less would flicker, more would look like a hang
 LOG_LINE_SECONDS = 10.0  # between lines, where stderr is a file and cannot be redrawn
 
 
@@ -31,7 +31,7 @@ class _Stage:
     what: str = "Working"
     done: int = 0
     total: int = 0
-    done_before: int = 0  # steps that a resumed stage began with say nothing of its pace
+    done_before: int = 0  # steps that a resumed stage began with say nothing of its speed
     began: float = field(default_factory=time.monotonic)
 
     def status(self) -> str:

@@ -13,7 +13,7 @@ from regbench.prediction.predictor import Predictor
 from regbench.report.text import typeable
 from regbench.result import FoldScore, History, PathSummary
 
-Settings = Mapping[str, str]  # logged params, such as {"penalty": "lasso", "cv.folds": "5"}
+Params = Mapping[str, str]  # logged params, such as {"penalty": "lasso", "cv.folds": "5"}
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
@@ -27,7 +27,7 @@ _NO_PART_OF_METHOD = ("seed", "stability")
 @dataclass(frozen=True)
 class FinishedRun:
     run_id: str
-    params: Settings
+    params: Params
     metrics: Mapping[str, float]
     converged: bool
     digest: str | None  # of a fixed table; None where each seed draws new data
@@ -53,12 +53,12 @@ class FinishedRun:
         return f"{self.metrics['condition_number']:.8g}"
 
     @property
-    def problem(self) -> Settings:
+    def problem(self) -> Params:
         """The data and its folds. Only runs that agree in this can be compared."""
         return {key: value for key, value in self.params.items() if _is_of_problem(key)}
 
     @property
-    def method(self) -> Settings:
+    def method(self) -> Params:
         return {
             key: value
             for key, value in self.params.items()
@@ -70,8 +70,8 @@ def _is_of_problem(key: str) -> bool:
     return key.startswith(("dataset", "cv")) and key != _RULE
 
 
-def frozen(settings: Settings, without: str = "") -> Hashable:
-    return frozenset(item for item in settings.items() if item[0] != without)
+def frozen(params: Params, without: str = "") -> Hashable:
+    return frozenset(item for item in params.items() if item[0] != without)
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -81,41 +81,41 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     return dict(groups)
 
 
-def labels(all_settings: Sequence[Settings], lead: str, always: Sequence[str] = ()) -> list[str]:
-    """The `lead` value of each, followed by the settings that tell it from the others.
+def labels(all_params: Sequence[Params], lead: str, always: Sequence[str] = ()) -> list[str]:
+    """The `lead` value of each, followed by the params that tell it from the others.
 
     An option such as `solver.lr` is only set against those of the same solver. The keys in
     `always` are named unless they are automatic.
     """
 
-    def scope(settings: Settings, key: str) -> tuple[str, str | None]:
+    def scope(params: Params, key: str) -> tuple[str, str | None]:
         group, dot, _ = key.partition(".")
-        return key, settings.get(group) if dot else None
+        return key, params.get(group) if dot else None
 
     values = defaultdict(set)
-    for settings in all_settings:
-        for key, value in settings.items():
-            values[scope(settings, key)].add(value)
+    for params in all_params:
+        for key, value in params.items():
+            values[scope(params, key)].add(value)
     # A setting that is null is not logged, so having one at all can be the difference.
-    kinds = grouped(all_settings, lambda settings: (settings[lead], settings.get("solver")))
+    kinds = grouped(all_params, lambda params: (params[lead], params.get("solver")))
     shared = {kind: set.intersection(*map(set, members)) for kind, members in kinds.items()}
 
-    def tells(settings: Settings, key: str) -> bool:
+    def tells(params: Params, key: str) -> bool:
         if key in always:
-            return settings[key] != "auto"
-        optional = key not in shared[settings[lead], settings.get("solver")]
-        return key != lead and (optional or len(values[scope(settings, key)]) > 1)
+            return params[key] != "auto"
+        optional = key not in shared[params[lead], params.get("solver")]
+        return key != lead and (optional or len(values[scope(params, key)]) > 1)
 
-    def label(settings: Settings, written: Callable[[str], str]) -> str:
-        keys = [key for key in sorted(settings) if tells(settings, key)]
-        words = [f"{_short(key, lead)}={written(settings[key])}" for key in keys]
-        return " ".join([settings[lead], *words])
+    def label(params: Params, written: Callable[[str], str]) -> str:
+        keys = [key for key in sorted(params) if tells(params, key)]
+        words = [f"{_short(key, lead)}={written(params[key])}" for key in keys]
+        return " ".join([params[lead], *words])
 
-    exact, brief = ([label(each, written) for each in all_settings] for written in (str, _brief))
+    exact, brief = ([label(each, written) for each in all_params] for written in (str, _brief))
     return brief if len(set(brief)) == len(set(exact)) else exact
 
 
-def method_labels(methods: Sequence[Settings]) -> tuple[list[str], str]:
+def method_labels(methods: Sequence[Params]) -> tuple[list[str], str]:
     """A name for each. If they differ in their solvers alone, those name them, and the second
     value is the model that they share."""
     models = [{k: v for k, v in each.items() if not k.startswith("solver")} for each in methods]

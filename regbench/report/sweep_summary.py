@@ -6,18 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 from rich.cells import cell_len
 from rich.console import RenderableType
-from rich.table import Table as RichTable
+from rich.table import Table
 from rich.text import Text
 
 from regbench.report.console import plain, show
 from regbench.report.leaderboard import Leaderboard
 from regbench.report.studies.base import Finding
-from regbench.report.tables import Table, explained, tables
+from regbench.report.tables import LeaderboardTable, explained, tables
 from regbench.report.verdict import basis, remarks, verdict
 
 _PLOT_WIDTH = 14
 # Marks as well as colours, since a log file has none of the latter.
-_LOOKS = {
+_MARKS = {
     "best": ("★", "bold green"),
     "tied": ("≈", ""),
     "uncertain": ("?", ""),
@@ -28,7 +28,7 @@ _LOOKS = {
 
 def print_leaderboards(boards: Sequence[Leaderboard]) -> None:
     blocks: list[RenderableType] = []
-    shown: list[Table] = []
+    shown: list[LeaderboardTable] = []
     for board in boards:
         blocks.append(Text.assemble(plain(board.title, "bold"), plain(f"  {basis(board)}", "dim")))
         for table in tables(board):
@@ -38,29 +38,29 @@ def print_leaderboards(boards: Sequence[Leaderboard]) -> None:
             blocks.append(plain(verdict(board), "bold"))
         blocks += [*(plain(remark, "yellow") for remark in remarks(board)), ""]
     standings = {row.standing for table in shown for row in table.rows}
-    marks = [f"{mark} {word}" for word, (mark, _) in _LOOKS.items() if word in standings]
+    marks = [f"{mark} {word}" for word, (mark, _) in _MARKS.items() if word in standings]
     show(*blocks, plain(". ".join(filter(None, [", ".join(marks), explained(shown)])), "dim"))
 
 
 def print_finding(finding: Finding) -> None:
-    points = RichTable.grid(padding=(0, 1))
+    points = Table.grid(padding=(0, 1))
     for sentence in finding.sentences:
         points.add_row("•", plain(sentence))
     show("", plain(finding.title, "bold"), points, "")
 
 
-def _drawn(table: Table) -> RichTable:
+def _drawn(table: LeaderboardTable) -> Table:
     lines = [(f"  {table.headings[0]}", *table.headings[1:])]
     styles = []
     for row in table.rows:
-        mark, style = _LOOKS.get(row.standing, (" ", ""))
+        mark, style = _MARKS.get(row.standing, (" ", ""))
         lines.append((f"{mark} {row.name}", *row.cells))
         styles.append(style)
     if table.is_curve:
         lines = [(*line, bar) for line, bar in zip(lines, ["", *_plotted(table)], strict=True)]
     width = sum(max(map(cell_len, column)) + 2 for column in zip(*lines, strict=True)) - 2
     cramped = width > shutil.get_terminal_size((width, 0)).columns
-    drawn = RichTable(box=None, pad_edge=False, collapse_padding=cramped, header_style="cyan")
+    drawn = Table(box=None, pad_edge=False, collapse_padding=cramped, header_style="cyan")
     drawn.add_column(plain(lines[0][0]), overflow="fold")
     for heading in lines[0][1:]:
         drawn.add_column(heading, justify="right" if heading else "left", overflow="fold")
@@ -69,7 +69,7 @@ def _drawn(table: Table) -> RichTable:
     return drawn
 
 
-def _plotted(table: Table) -> list[str]:
+def _plotted(table: LeaderboardTable) -> list[str]:
     """The curve on its side: the further right, the larger the error, on a log scale."""
     errors = np.nan_to_num([row.entry.error for row in table.rows], nan=1e300)
     heights = np.log(errors + 1e-300)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 from regbench.data.export import csv_text
 from regbench.evaluation.comparison import LEVEL, NEGLIGIBLE
-from regbench.report.leaderboard import BASELINE, Curve, Entry, Leaderboard
+from regbench.report.entries import Entry, ValidationCurve
+from regbench.report.leaderboard import BASELINE, Leaderboard
 from regbench.report.text import LOSS_NAMES, duration, number, typeable, with_error
 from regbench.report.verdict import standing
 
-MOST_CURVE_ROWS = 15
+MOST_CURVE_ROWS = 15  # more shows a finer curve, but scrolls the ranking off the screen
 
 _MEANS: dict[str, tuple[str, Callable[[float], str]]] = {
     "n_nonzero": ("non-zero", lambda count: number(count, 3)),
@@ -38,7 +39,7 @@ EXPORTED = (
 
 
 @dataclass(frozen=True)
-class Row:
+class LeaderboardRow:
     entry: Entry
     standing: str
     name: str
@@ -46,13 +47,13 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class LeaderboardTable:
     headings: tuple[str, ...]  # the name's, then the cells'
-    rows: tuple[Row, ...]
+    rows: tuple[LeaderboardRow, ...]
     is_curve: bool = False
 
 
-def tables(board: Leaderboard) -> list[Table]:
+def tables(board: Leaderboard) -> list[LeaderboardTable]:
     """The ranking, which ends with the baseline, and then a table for each curve."""
     found = [_curve_table(board, curve) for curve in board.curves]
     if entries := board.with_baseline([*board.ranked, *board.unranked]):
@@ -60,7 +61,7 @@ def tables(board: Leaderboard) -> list[Table]:
     return found
 
 
-def explained(shown: Sequence[Table]) -> str:
+def explained(shown: Sequence[LeaderboardTable]) -> str:
     """What the columns of these tables mean."""
     headings = {heading for table in shown for heading in table.headings[1:]}
     headings |= {row.name for table in shown for row in table.rows} & {BASELINE}
@@ -69,14 +70,16 @@ def explained(shown: Sequence[Table]) -> str:
     )
 
 
-def _curve_table(board: Leaderboard, curve: Curve) -> Table:
+def _curve_table(board: Leaderboard, curve: ValidationCurve) -> LeaderboardTable:
     values = list(curve.points)
     shown = {*values[:: math.ceil(len(values) / MOST_CURVE_ROWS)], values[-1], curve.lowest}
     named = [(f"{curve.key_name}={typeable(x)}", curve.points[x]) for x in sorted(shown)]
     return replace(_table(board, curve.label, named), is_curve=True)
 
 
-def _table(board: Leaderboard, heading: str, named: Sequence[tuple[str, Entry]]) -> Table:
+def _table(
+    board: Leaderboard, heading: str, named: Sequence[tuple[str, Entry]]
+) -> LeaderboardTable:
     """A column in which no row has anything is left out."""
     entries = [entry for _, entry in named]
     columns = {
@@ -88,10 +91,10 @@ def _table(board: Leaderboard, heading: str, named: Sequence[tuple[str, Entry]])
         columns[name] = ["" if math.isnan(mean) else written(mean) for mean in means]
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     rows = [
-        Row(entry, standing(board, entry), name, tuple(cells))
+        LeaderboardRow(entry, standing(board, entry), name, tuple(cells))
         for (name, entry), *cells in zip(named, *columns.values(), strict=True)
     ]
-    return Table((heading, *columns), tuple(rows))
+    return LeaderboardTable((heading, *columns), tuple(rows))
 
 
 def _error(entry: Entry) -> str:

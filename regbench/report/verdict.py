@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from regbench.evaluation.comparison import is_lower
-from regbench.report.leaderboard import Curve, Entry, Leaderboard
+from regbench.report.entries import Entry, ValidationCurve
+from regbench.report.leaderboard import Leaderboard
 from regbench.report.text import counted, listed, number, p_value, percent
 
-_DATASETS_IN_A_SENTENCE = 3
+_DATASETS_IN_A_SENTENCE = 3  # more would be hard to read, so winners are then only counted
 
 
 def verdict(board: Leaderboard) -> str:
@@ -41,7 +42,7 @@ def _no_winner(board: Leaderboard) -> str:
     assert board.baseline
     best = board.ranked[0]
     if not is_lower(best.error, board.baseline.error):
-        if board.cautions:  # a wild cell can hide what the features are worth
+        if board.cautions:  # an outlier can hide what the features are worth
             return "Nothing beats the baseline on the data as it stands. Read the notes on it."
         return "Nothing beats the baseline: using no feature at all predicts as well."
     return (
@@ -159,14 +160,14 @@ def cautions(boards: Sequence[Leaderboard]) -> list[str]:
 
 
 def _remedy(failed: Sequence[Entry]) -> str:
-    settings = [entry.runs[0].params for entry in failed]
-    if any("solver.epochs" in params for params in settings):
+    all_params = [entry.runs[0].params for entry in failed]
+    if any("solver.epochs" in params for params in all_params):
         return "Raise solver.epochs, or use solver=auto."
-    is_auto = all(params["solver"] == "auto" for params in settings)
+    is_auto = all(params["solver"] == "auto" for params in all_params)
     return "Raise solver.tol." if is_auto else "Use solver=auto."
 
 
-def _optimism(curve: Curve) -> str:
+def _optimism(curve: ValidationCurve) -> str:
     advice = "lambda" if curve.key.startswith("penalty.lambda") else curve.key
     return (
         f"The lowest point along {curve.key} is optimistic, and is not ranked: it was picked on "

@@ -26,7 +26,7 @@ from regbench.sweep.work import (
 if TYPE_CHECKING:
     from distributed import Client
 
-SECONDS_TO_CONNECT = 4
+SECONDS_TO_CONNECT = 4  # longer suits a slow network, but delays the refusal of a wrong address
 _OTHER_CODE = (
     "A worker has another version of regbench, NumPy, SciPy or scikit-learn. "
     "Install the same ones on the scheduler and on every worker."
@@ -61,10 +61,10 @@ def on_cluster(client: Client, items: Sequence[WorkItem]) -> JobOutcomes:
     with warnings.catch_warnings():
         # Dask would rather have data scattered, but what is scattered dies with its worker.
         warnings.filterwarnings("ignore", "Sending large graph")
-        sent = {key: client.submit(_Parcel(data), pure=False) for key, data in datasets.items()}
+        sent = {key: client.submit(_Opaque(data), pure=False) for key, data in datasets.items()}
     futures = client.map(
         _attempt_there,
-        [_Parcel(item.job) for item in items],
+        [_Opaque(item.job) for item in items],
         [sent[id(item.dataset)] for item in items],
         code=code_digest(),
         pure=False,
@@ -85,8 +85,8 @@ def on_cluster(client: Client, items: Sequence[WorkItem]) -> JobOutcomes:
         yield positions[future.key], outcome
 
 
-class _Parcel:
-    """Dask takes dataclasses apart to look for tasks in them. This one it carries whole."""
+class _Opaque:
+    """Dask takes dataclasses apart to look for tasks in them. This wrapper hides one from it."""
 
     def __init__(self, content: Job | Dataset | None) -> None:
         self.content = content
@@ -98,7 +98,7 @@ class _Parcel:
 _limit_blas_once = cache(use_one_blas_thread)
 
 
-def _attempt_there(job: _Parcel, dataset: Dataset | None, code: str) -> JobOutcome:
+def _attempt_there(job: _Opaque, dataset: Dataset | None, code: str) -> JobOutcome:
     if code != code_digest():  # it joined after the sweep began
         return Failure(_OTHER_CODE)
     _limit_blas_once()

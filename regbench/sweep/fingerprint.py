@@ -13,7 +13,7 @@ from regbench.data.file import File
 from regbench.data.loading import is_fixed, load_dataset
 from regbench.job import Job
 
-# These draw the random numbers and do the sums.
+# Their versions can change random draws and numerical results.
 _LIBRARIES = ("numpy", "scipy", "scikit-learn")
 
 

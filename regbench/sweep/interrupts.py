@@ -11,7 +11,7 @@ Value = TypeVar("Value")
 
 
 def interruptibly(work: Callable[[], Value]) -> Value:
-    """Python hears Ctrl-C only between calls into compiled code, and one of those can take minutes.
+    """Python handles Ctrl-C only between calls into compiled code, which can take minutes each.
 
     So another thread does the work. On Ctrl-C it is abandoned, and the process should end.
     """
@@ -25,14 +25,14 @@ def interruptibly(work: Callable[[], Value]) -> Value:
 
     threading.Thread(target=do_work, daemon=True).start()
     while not outcome.done():
-        wait([outcome], timeout=0.2)  # on Windows, a wait without end is deaf too
+        wait([outcome], timeout=0.2)  # on Windows, a wait with no timeout ignores Ctrl-C too
     return outcome.result()
 
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
     """Let the block end before Ctrl-C takes effect."""
-    if threading.current_thread() is not threading.main_thread():  # the only one that hears it
+    if threading.current_thread() is not threading.main_thread():  # the only one that gets signals
         yield
         return
     pressed = []

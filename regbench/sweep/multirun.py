@@ -56,7 +56,7 @@ class Sweep:
     def _runnable(self) -> dict[str, _Pending]:
         """The jobs whose parts work together, by fingerprint. Bad data ends the sweep here."""
         read: dict[tuple[DatasetSpec, str | None], Dataset] = {}
-        entries = {}
+        to_run = {}
         for planned in self.plan.jobs:
             job = planned.job
             try:
@@ -70,8 +70,8 @@ class Sweep:
                     read[source] = load_dataset(job.dataset, job.seed, job.cv.column)
                 fixed = read[source]
             item = WorkItem(job, planned.identity, fixed)
-            entries[fingerprint(item.config, job, item.schema)] = _Pending(planned, item)
-        return entries
+            to_run[fingerprint(item.config, job, item.schema)] = _Pending(planned, item)
+        return to_run
 
     def _run_jobs(
         self, waiting: dict[str, _Pending], execute: Executor, progress: Progress
@@ -79,15 +79,15 @@ class Sweep:
         progress("Opening the store", 0, 0)
         fingerprints = set(waiting)
         with self.logger.explaining_faults():
-            leftovers = {run.run_id for run in self.logger.half_written(fingerprints)}
+            earlier_unfinished = {run.run_id for run in self.logger.unfinished(fingerprints)}
             self._resume(waiting)
-        if entries := list(waiting.values()):
+        if to_run := list(waiting.values()):
             done = len(self.tally.finished)
             progress("Jobs", done, len(fingerprints))
-            for position, outcome in execute([entry.item for entry in entries]):
-                self._record(entries[position], outcome)
+            for position, outcome in execute([pending.item for pending in to_run]):
+                self._record(to_run[position], outcome)
                 progress("Jobs", done := done + 1, len(fingerprints))
-        self._clear_up(fingerprints, leftovers)
+        self._delete_orphans(fingerprints, earlier_unfinished)
 
     def _conclude(self) -> Conclusion | None:
         if self._is_refused:
@@ -131,11 +131,11 @@ class Sweep:
                 "config, data and code."
             )
 
-    def _record(self, entry: _Pending, outcome: JobOutcome) -> None:
-        planned = entry.planned
+    def _record(self, pending: _Pending, outcome: JobOutcome) -> None:
+        planned = pending.planned
         match outcome:
             case Success(result, seconds):
-                with self.logger.undisturbed():
+                with self.logger.deferring_interrupts():
                     run_id = self.logger.log_fit(planned, result, seconds)
                     self.tally.finished[run_id] = planned.job
                 self.listener.on_finished(run_id, planned, result)
@@ -143,20 +143,22 @@ class Sweep:
                 self.tally.skipped[reason].append(self.logger.name(planned))
             case Failure(cause):
                 self.tally.failed[cause].append(self.logger.name(planned))
-                self.unlogged.append((entry, outcome))
+                self.unlogged.append((pending, outcome))
                 self.only_bad_input &= outcome.is_bad_input
         # Failures wait for as long as the whole sweep may be bad input, which leaves no run.
         while self.unlogged and not self._is_refused:
             (planned, item), failure = self.unlogged.pop()
-            with self.logger.undisturbed():
+            with self.logger.deferring_interrupts():
                 self.logger.log_failure(planned, item.schema, failure)
 
-    def _clear_up(self, fingerprints: Container[str], leftovers: Container[str]) -> None:
-        """What was half written before we began, and still is, has lost its writer. So has a run
-        of our own whose creation a server never confirmed."""
+    def _delete_orphans(
+        self, fingerprints: Container[str], earlier_unfinished: Container[str]
+    ) -> None:
+        """Delete the unfinished runs that nothing is writing: those that were already unfinished
+        when this sweep began, and those of its own whose creation a server never confirmed."""
         with self.logger.explaining_faults():
             self.logger.store.delete_runs(
                 run.run_id
-                for run in self.logger.half_written(fingerprints)
-                if run.run_id in leftovers or run.sweep == self.id
+                for run in self.logger.unfinished(fingerprints)
+                if run.run_id in earlier_unfinished or run.sweep == self.id
             )

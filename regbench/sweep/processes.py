@@ -25,7 +25,9 @@ from regbench.sweep.work import (
     use_one_blas_thread,
 )
 
-ATTEMPTS = 2  # a worker may be killed for another's appetite, so its job gets a second try
+# A worker may be killed for the memory that another uses, so its job is tried again. Each further
+# try would cost a new process for a job that always dies.
+ATTEMPTS = 2
 _BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 
 
@@ -41,7 +43,7 @@ class Pool:
             worker.stop()
 
     def run(self, items: Sequence[WorkItem]) -> JobOutcomes:
-        """Each worker holds one job at a time, so a death is pinned on the right one."""
+        """Each worker holds one job at a time, so a crash is put down to the right one."""
         waiting = deque(range(len(items)))
         deaths = [0] * len(items)
         threads = max(self.cores // len(items), 1)
@@ -123,7 +125,7 @@ def _inherited_by_workers() -> Iterator[None]:
 
 
 def _serve(pipe: Connection) -> None:
-    Thread(target=_leave_with_parent, daemon=True).start()
+    Thread(target=_exit_with_parent, daemon=True).start()
     use_one_blas_thread()
     compile_kernels()  # loads them
     dataset = None
@@ -134,7 +136,7 @@ def _serve(pipe: Connection) -> None:
             pipe.send(attempt(job, dataset, threads))
 
 
-def _leave_with_parent() -> None:
+def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from regbench.data.dataset import Schema
     from regbench.result import Result
     from regbench.sweep.work import Failure
-    from regbench.tracking.fits import Origin
+    from regbench.tracking.fits import Provenance
     from regbench.tracking.record import RunRecord
     from regbench.tracking.resume import EarlierRun
     from regbench.tracking.store import Store
@@ -60,25 +60,25 @@ class RunLogger:
     ) -> str:
         from regbench.tracking.fits import fit_record
 
-        record = fit_record(self._origin(planned, result.schema), result, seconds, figures)
+        record = fit_record(self._provenance(planned, result.schema), result, seconds, figures)
         return self._write(record)
 
     def log_failure(self, planned: PlannedJob, schema: Schema | None, failure: Failure) -> None:
         from regbench.tracking.fits import failure_record
 
-        record = failure_record(self._origin(planned, schema), failure.cause, failure.traceback)
+        record = failure_record(self._provenance(planned, schema), failure.cause, failure.traceback)
         self._write(record)
 
     def log_model(self, run_id: str) -> None:
         from regbench.tracking.model import log_model
 
-        with self.explaining_faults(), self.undisturbed():
+        with self.explaining_faults(), self.deferring_interrupts():
             log_model(self.store.client, run_id)
 
     def finished_before(self, fingerprints: Container[str]) -> Iterator[EarlierRun]:
         return self._earlier(fingerprints, "FINISHED")
 
-    def half_written(self, fingerprints: Container[str]) -> list[EarlierRun]:
+    def unfinished(self, fingerprints: Container[str]) -> list[EarlierRun]:
         """Runs that a kill cut short, or that another command is writing this moment."""
         return list(self._earlier(fingerprints, "RUNNING"))
 
@@ -96,7 +96,7 @@ class RunLogger:
                 f"{describe_fault(error)}\nMend it and run the command again. Logged runs are kept."
             ) from None
 
-    def undisturbed(self) -> AbstractContextManager[None]:
+    def deferring_interrupts(self) -> AbstractContextManager[None]:
         """Let a local write end before Ctrl-C takes effect. A remote one might never end."""
         return uninterrupted() if self.is_local else nullcontext()
 
@@ -113,10 +113,10 @@ class RunLogger:
         ):
             return self.store.write_run(record)
 
-    def _origin(self, planned: PlannedJob, schema: Schema | None) -> Origin:
-        from regbench.tracking.fits import Origin
+    def _provenance(self, planned: PlannedJob, schema: Schema | None) -> Provenance:
+        from regbench.tracking.fits import Provenance
 
-        return Origin(
+        return Provenance(
             name=self.name(planned),
             params=planned.params,
             config_yaml=planned.config_yaml(),

@@ -42,7 +42,7 @@ def run_single(
         from regbench.report.run_figures import run_figures
 
         figures = run_figures(result)
-        with logger.undisturbed():
+        with logger.deferring_interrupts():
             run_id = logger.log_fit(planned, result, seconds, figures)
         logger.log_model(run_id)
     return result, run_id

@@ -13,7 +13,7 @@ from regbench.errors import InputError
 
 DEFAULT_URI = "sqlite:///mlflow.db"
 DEFAULT_EXPERIMENT = "regbench"
-SECONDS_TO_ANSWER = 3
+SECONDS_TO_ANSWER = 3  # longer suits a slow network, but delays the refusal of a wrong address
 
 # Up to the last @, since people paste passwords without escaping them.
 _USER_INFO = re.compile(r"(?<=://)[^/\s]\S*@")

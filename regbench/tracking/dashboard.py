@@ -19,8 +19,8 @@ from regbench.tracking import names
 
 _FINISHED_FITS = f"tags.`{names.KIND}` = 'fit' AND attributes.status = 'FINISHED'"
 _RUNS_IN_A_CHART = 100  # as many as the UI loads
-_RECENT_RUNS = 300
-_MOST_DATASET_VIEWS = 6
+_RECENT_RUNS = 300  # searched for datasets: more finds older ones, but starts the UI later
+_MOST_DATASET_VIEWS = 6  # each is a printed link, and an item in the UI's menu
 
 Json = dict[str, Any]
 

@@ -1,4 +1,4 @@
-"""When a store fails: waiting out what will pass, and telling of it without credentials."""
+"""When a store fails: retrying transient faults, and reporting the rest without credentials."""
 
 import logging
 import sqlite3
@@ -16,28 +16,28 @@ Step = TypeVar("Step", bound=Callable[..., Any])
 
 # What a store raises when it is unreachable, full, read-only or damaged.
 STORE_FAULTS = (MlflowException, SQLAlchemyError, sqlite3.Error, OSError)
-LONGEST_OUTAGE_SECONDS = 120
-_MAY_PASS = ("INTERNAL_ERROR", "TEMPORARILY_UNAVAILABLE")
+LONGEST_OUTAGE_SECONDS = 120  # longer survives a slower restart, but reports a dead store later
+_TRANSIENT_ERRORS = ("INTERNAL_ERROR", "TEMPORARILY_UNAVAILABLE")
 
 
-def through_outages(step: Step) -> Step:
-    """The step, tried again while the store is away.
+def with_retries(step: Step) -> Step:
+    """The step, tried again while the store is unavailable.
 
     MLflow retries a refused connection, but neither one that breaks as a run is created nor a
     lost database.
     """
 
-    def patient_step(*args: Any, **kwargs: Any) -> Any:
+    def retried_step(*args: Any, **kwargs: Any) -> Any:
         deadline = time.monotonic() + LONGEST_OUTAGE_SECONDS
         while True:
             try:
                 return step(*args, **kwargs)
             except MlflowException as error:
-                if error.error_code not in _MAY_PASS or time.monotonic() > deadline:
+                if error.error_code not in _TRANSIENT_ERRORS or time.monotonic() > deadline:
                     raise
             time.sleep(1)
 
-    return cast(Step, patient_step)
+    return cast(Step, retried_step)
 
 
 def describe_fault(error: Exception) -> str:
@@ -46,7 +46,7 @@ def describe_fault(error: Exception) -> str:
     )
 
 
-def _fit_to_print(record: logging.LogRecord) -> bool:
+def _filter_log_record(record: logging.LogRecord) -> bool:
     """MLflow logs a traceback for a fault that it goes on to raise, and may quote the URI.
 
     It also warns at each logged model if the environment has no pip, as uv's have not.
@@ -56,4 +56,4 @@ def _fit_to_print(record: logging.LogRecord) -> bool:
 
 
 for _handler in logging.getLogger("mlflow").handlers:
-    _handler.addFilter(_fit_to_print)
+    _handler.addFilter(_filter_log_record)

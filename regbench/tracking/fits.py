@@ -22,7 +22,7 @@ POINTS_IN_A_SWEEP = 25
 
 
 @dataclass(frozen=True)
-class Origin:
+class Provenance:
     """Where a run comes from."""
 
     name: str
@@ -35,7 +35,10 @@ class Origin:
 
 
 def fit_record(
-    origin: Origin, result: Result, seconds: float, figures: Mapping[str, bytes] | None = None
+    provenance: Provenance,
+    result: Result,
+    seconds: float,
+    figures: Mapping[str, bytes] | None = None,
 ) -> RunRecord:
     schema = result.schema
     tags = {
@@ -45,7 +48,7 @@ def fit_record(
         names.SYNTHETIC: str(schema.truth is not None).lower(),
         names.DATA: schema.digest,
         names.CONTENT: schema.content,
-        names.GENERATOR: origin.generator,
+        names.GENERATOR: provenance.generator,
         names.NOTES: "\n".join((*result.cautions, *result.notes, *schema.notes)),
         names.CAUTIONS: "\n".join(result.cautions),
         MLFLOW_RUN_NOTE: description([*result.cautions, *result.notes]),
@@ -57,33 +60,35 @@ def fit_record(
         **{f"figures/{name}": image for name, image in (figures or {}).items()},
     }
     return replace(
-        _record(origin, tags, files),
+        _record(provenance, tags, files),
         metrics=result.metrics,
-        curves=_curves(result, POINTS_IN_A_SWEEP if origin.sweep else POINTS_IN_A_SINGLE_RUN),
-        inputs=[dataset_input(result, origin.params["dataset"])] if schema.digest else [],
+        curves=_curves(result, POINTS_IN_A_SWEEP if provenance.sweep else POINTS_IN_A_SINGLE_RUN),
+        inputs=[dataset_input(result, provenance.params["dataset"])] if schema.digest else [],
         seconds=seconds,
     )
 
 
-def failure_record(origin: Origin, cause: str, traceback: str) -> RunRecord:
+def failure_record(provenance: Provenance, cause: str, traceback: str) -> RunRecord:
     files = {"error.txt": (traceback or cause).encode()}
-    return replace(_record(origin, {names.ERROR: cause}, files), status="FAILED")
+    return replace(_record(provenance, {names.ERROR: cause}, files), status="FAILED")
 
 
-def _record(origin: Origin, tags: Mapping[str, str | None], files: dict[str, bytes]) -> RunRecord:
+def _record(
+    provenance: Provenance, tags: Mapping[str, str | None], files: dict[str, bytes]
+) -> RunRecord:
     tags = {
         names.KIND: "fit",
-        names.FINGERPRINT: origin.fingerprint,
-        names.CODE: origin.code,
-        names.SWEEP: origin.sweep,
-        **colour_tags(origin.params),
+        names.FINGERPRINT: provenance.fingerprint,
+        names.CODE: provenance.code,
+        names.SWEEP: provenance.sweep,
+        **colour_tags(provenance.params),
         **tags,
     }
     return RunRecord(
-        name=origin.name,
-        params=origin.params,
+        name=provenance.name,
+        params=provenance.params,
         tags={key: value for key, value in tags.items() if value},
-        artifacts={"config.yaml": origin.config_yaml.encode(), **files},
+        artifacts={"config.yaml": provenance.config_yaml.encode(), **files},
     )
 
 

@@ -70,24 +70,25 @@ def follow_move(database: Path) -> list[str]:
     """
     home = artifact_home(database)
 
-    def strays(table: str, column: str) -> list[_Stray]:
+    def stale_paths(table: str, column: str) -> list[_StalePath]:
         rows = connection.execute(
             f"SELECT rowid, {column} FROM {table} WHERE instr({column}, ?) != 1 AND experiment_id "
             "IN (SELECT experiment_id FROM experiment_tags WHERE key = ?)",
             (f"{home.as_uri()}/", KEPT_BESIDE),
         )
-        found = (_Stray(table, column, row, _path(uri), home) for row, uri in rows)
-        return [stray for stray in found if stray.old != stray.new]
+        found = (_StalePath(table, column, row, _path(uri), home) for row, uri in rows)
+        return [stale for stale in found if stale.old != stale.new]
 
     with closing(connect(database)) as connection, connection:
-        experiments = strays("experiments", "artifact_location")
-        files = strays("runs", "artifact_uri") + strays("logged_models", "artifact_location")
-        # Files that stayed behind are still read where they are, until they follow.
-        arrived = [stray for stray in files if stray.new.exists()]
-        for stray in experiments + arrived:
+        experiments = stale_paths("experiments", "artifact_location")
+        files = stale_paths("runs", "artifact_uri")
+        files += stale_paths("logged_models", "artifact_location")
+        # Files that were not moved are still read from the old place.
+        arrived = [stale for stale in files if stale.new.exists()]
+        for stale in experiments + arrived:
             connection.execute(
-                f"UPDATE {stray.table} SET {stray.column} = ? WHERE rowid = ?",
-                (stray.new.as_uri(), stray.row),
+                f"UPDATE {stale.table} SET {stale.column} = ? WHERE rowid = ?",
+                (stale.new.as_uri(), stale.row),
             )
     if not experiments:
         return []
@@ -99,7 +100,7 @@ def follow_move(database: Path) -> list[str]:
 
 
 @dataclass(frozen=True)
-class _Stray:
+class _StalePath:
     """A stored path into a former mlruns/."""
 
     table: str

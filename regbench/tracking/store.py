@@ -23,10 +23,10 @@ from regbench import __version__
 from regbench.errors import InputError, nearest_hint
 from regbench.tracking import local, names
 from regbench.tracking.address import Tracking, without_credentials
-from regbench.tracking.faults import STORE_FAULTS, Step, describe_fault, through_outages
+from regbench.tracking.faults import STORE_FAULTS, Step, describe_fault, with_retries
 from regbench.tracking.readers import ClientReader, RunReader, SqliteReader
 from regbench.tracking.record import RunRecord
-from regbench.tracking.writers import ClientWriter, Ending, RunWriter, SqliteWriter
+from regbench.tracking.writers import ClientWriter, RunEnd, RunWriter, SqliteWriter
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,15 +73,15 @@ class Store:
         """Log one run. Its status is set last, so a run cut short never counts as finished."""
         now = int(time.time() * 1000)
         tags = {**_COMMON_TAGS, **record.tags}
-        run_id, artifact_uri = self._patiently(self.writer.begin)(
+        run_id, artifact_uri = self._retrying(self.writer.begin)(
             record.name[:250],
             {key: value[:MAX_TAG_VAL_LENGTH] for key, value in tags.items()},
             now - int(record.seconds * 1000),
         )
         self._write_files(self._files(artifact_uri), record.artifacts)
         params = [Param(key, value[:MAX_PARAM_VAL_LENGTH]) for key, value in record.params.items()]
-        ending = Ending(params, _metrics(record, now), record.inputs, record.status, now)
-        self._patiently(self.writer.end)(run_id, ending)
+        run_end = RunEnd(params, _metrics(record, now), record.inputs, record.status, now)
+        self._retrying(self.writer.end)(run_id, run_end)
         return run_id
 
     def delete_runs(self, run_ids: Iterable[str]) -> None:
@@ -94,10 +94,10 @@ class Store:
         else:
             with TemporaryDirectory() as folder:
                 _fill(folder, contents)
-                self._patiently(files.log_artifacts)(folder)
+                self._retrying(files.log_artifacts)(folder)
 
-    def _patiently(self, step: Step) -> Step:
-        return step if self.tracking.scheme == "sqlite" else through_outages(step)
+    def _retrying(self, step: Step) -> Step:
+        return step if self.tracking.scheme == "sqlite" else with_retries(step)
 
     def _files(self, artifact_uri: str) -> ArtifactRepository:
         # The client's own artifact calls would first fetch the whole run again.
@@ -199,7 +199,7 @@ def _create(
     try:
         install_dashboard(client, client.create_experiment(name, location))
     except MlflowException as error:
-        if error.error_code != "RESOURCE_ALREADY_EXISTS":  # else another command was quicker
+        if error.error_code != "RESOURCE_ALREADY_EXISTS":  # else another command created it first
             raise
     experiment = client.get_experiment_by_name(name)
     assert experiment is not None

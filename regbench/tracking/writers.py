@@ -16,7 +16,7 @@ from mlflow.utils.uri import append_to_uri_path
 from regbench.tracking import local
 
 _METRIC_COLUMNS = ("run_uuid", "key", "value", "timestamp", "step", "is_nan")
-_ALIKE_IN_ALL_RUNS = {
+_RUN_DEFAULTS = {
     "status": "RUNNING",
     "lifecycle_stage": "active",
     "source_type": "UNKNOWN",
@@ -25,7 +25,7 @@ _ALIKE_IN_ALL_RUNS = {
 }
 _RUN_COLUMNS = ("run_uuid", "experiment_id", "name", "user_id", "start_time", "artifact_uri")
 _COLUMNS = {
-    "runs": (*_RUN_COLUMNS, *_ALIKE_IN_ALL_RUNS),
+    "runs": (*_RUN_COLUMNS, *_RUN_DEFAULTS),
     "tags": ("run_uuid", "key", "value"),
     "params": ("run_uuid", "key", "value"),
     "metrics": _METRIC_COLUMNS,
@@ -51,7 +51,9 @@ class NewRun(NamedTuple):
     artifact_uri: str
 
 
-class Ending(NamedTuple):
+class RunEnd(NamedTuple):
+    """What is written as a run ends."""
+
     params: Sequence[Param]
     metrics: Sequence[Metric]  # finite
     inputs: Sequence[DatasetInput]
@@ -62,7 +64,7 @@ class Ending(NamedTuple):
 class RunWriter(Protocol):
     def begin(self, name: str, tags: Mapping[str, str], time: int) -> NewRun: ...
 
-    def end(self, run_id: str, ending: Ending) -> None: ...
+    def end(self, run_id: str, run_end: RunEnd) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -74,11 +76,11 @@ class ClientWriter:
         info = self.client.create_run(self.experiment_id, time, dict(tags), name).info
         return NewRun(info.run_id, info.artifact_uri)
 
-    def end(self, run_id: str, ending: Ending) -> None:
-        if ending.inputs:
-            self.client.log_inputs(run_id, list(ending.inputs))
-        self.client.log_batch(run_id, ending.metrics, ending.params, synchronous=True)
-        self.client.set_terminated(run_id, ending.status, ending.time)
+    def end(self, run_id: str, run_end: RunEnd) -> None:
+        if run_end.inputs:
+            self.client.log_inputs(run_id, list(run_end.inputs))
+        self.client.log_batch(run_id, run_end.metrics, run_end.params, synchronous=True)
+        self.client.set_terminated(run_id, run_end.status, run_end.time)
 
 
 class SqliteWriter:
@@ -105,24 +107,24 @@ class SqliteWriter:
         artifact_uri = append_to_uri_path(self._artifact_location(), run_id, "artifacts")
         row = (run_id, self.experiment_id, name, tags.get(MLFLOW_USER, "unknown"), time)
         with self.connection:
-            self._insert("runs", [(*row, artifact_uri, *_ALIKE_IN_ALL_RUNS.values())])
+            self._insert("runs", [(*row, artifact_uri, *_RUN_DEFAULTS.values())])
             self._insert(
                 "tags", [(run_id, *tag) for tag in {**tags, MLFLOW_RUN_NAME: name}.items()]
             )
         return NewRun(run_id, artifact_uri)
 
-    def end(self, run_id: str, ending: Ending) -> None:
-        by_step = sorted(ending.metrics, key=lambda metric: metric.step)
+    def end(self, run_id: str, run_end: RunEnd) -> None:
+        by_step = sorted(run_end.metrics, key=lambda metric: metric.step)
         metrics = [(run_id, one.key, one.value, one.timestamp, one.step, 0) for one in by_step]
         with self.connection:
-            self._insert("params", [(run_id, param.key, param.value) for param in ending.params])
+            self._insert("params", [(run_id, param.key, param.value) for param in run_end.params])
             self._insert("metrics", metrics)
             self._insert("latest_metrics", list({row[1]: row for row in metrics}.values()))
-            for used in ending.inputs:
+            for used in run_end.inputs:
                 self._insert_input(run_id, used)
             self.connection.execute(
                 "UPDATE runs SET status = ?, end_time = ? WHERE run_uuid = ?",
-                (ending.status, ending.time, run_id),
+                (run_end.status, run_end.time, run_id),
             )
 
     def _artifact_location(self) -> str:

@@ -14,7 +14,7 @@ from regbench.data.synthetic import Synthetic
 from regbench.job import Job, PenaltySpec, SolverSpec
 from regbench.report.coefficients import coefficients_csv
 from regbench.report.figures import fits
-from regbench.report.figures.canvas import framed, house_style, saved
+from regbench.report.figures.canvas import figure_style, image_bytes, single_axes
 from regbench.report.run_figures import run_figures
 from regbench.report.run_summary import print_run_summary
 from regbench.report.text import number, with_error
@@ -122,7 +122,7 @@ def test_figures_are_pictures_and_leave_matplotlib_as_it_was():
 def test_the_cv_curve_marks_both_choices():
     result = fitted()
     marks = {rule: result.metrics[f"lambda_{rule}"] for rule in ("min", "1se")}
-    fits.draw_cv_curve(axes := framed("a test"), result.path, marks, "MSE")
+    fits.draw_cv_curve(axes := single_axes("a test"), result.path, marks, "MSE")
     curve, _, *marked = axes.lines
     assert [line.get_xdata()[0] for line in marked] == list(marks.values())
     assert curve.get_xdata()[np.argmin(curve.get_ydata())] == marks["min"]
@@ -132,9 +132,11 @@ def test_the_cv_curve_marks_both_choices():
 def test_column_names_stay_text(summary):
     result = fitted(PenaltySpec("ridge"), names=AWKWARD)
     shown = [*AWKWARD[:-1], "\\x1b[2J"]
-    with house_style():
-        fits.draw_coefficient_path(axes := framed("a test"), result.path, result.metrics["lambda"])
-        picture = saved(axes, "svg").decode()
+    with figure_style():
+        fits.draw_coefficient_path(
+            axes := single_axes("a test"), result.path, result.metrics["lambda"]
+        )
+        picture = image_bytes(axes, "svg").decode()
     text = summary(result)
     assert [name for name in shown if name in text and name in picture] == shown
     assert "\n'=SUM(A1)," in coefficients_csv(result)

@@ -6,26 +6,27 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from regbench.report.entries import Entry, ValidationCurve
 from regbench.report.figures import fits
-from regbench.report.figures.canvas import framed, house_style, legend, log_scale, saved
-from regbench.report.leaderboard import BASELINE, FAR_BEHIND, Curve, Entry, Leaderboard
+from regbench.report.figures.canvas import figure_style, image_bytes, legend, log_scale, single_axes
+from regbench.report.leaderboard import BASELINE, FAR_BEHIND, Leaderboard
 from regbench.report.page import Chart
 from regbench.report.palette import INK, PALETTE, colours
 from regbench.report.runs import grouped
 from regbench.report.text import number, shortened
 from regbench.result import PathSummary
 
-MOST_METHODS = len(PALETTE)
-MOST_COEFFICIENT_PATHS = 3
+MOST_METHODS = len(PALETTE)  # more would share colours
+MOST_COEFFICIENT_PATHS = 3  # each is a chart, which adds to the page's size and drawing time
 _SIZE = (5.4, 3.3)
 _SMALL = (3.7, 3.0)
 _DASHES = ("-", "--", "-.")
 
 
 def board_charts(board: Leaderboard) -> list[Chart]:
-    with house_style():
+    with figure_style():
         return [
-            Chart(axes.get_title("left"), caption, saved(axes, "svg"), axes.figure.bbox.width)
+            Chart(axes.get_title("left"), caption, image_bytes(axes, "svg"), axes.figure.bbox.width)
             for axes, caption in _drawn(board)
         ]
 
@@ -39,18 +40,18 @@ def _drawn(board: Leaderboard) -> Iterator[tuple[Axes, str]]:
     curves = board.curves[:MOST_METHODS]
     colour = colours(sorted({item.label for items in (entries, curves) for item in items}))
     if board.best and math.isfinite(board.best.error):
-        axes = framed("Error against sparsity", _SIZE)
+        axes = single_axes("Error against sparsity", _SIZE)
         _draw_trade_off(axes, board, board.with_baseline(entries), colour | {BASELINE: INK})
         yield axes, "Lower is more accurate, left is simpler. Bars are one standard error."
     for key, along_key in grouped(curves, lambda curve: curve.key_name).items():
-        axes = framed(f"Error along {key}", _SIZE)
+        axes = single_axes(f"Error along {key}", _SIZE)
         _draw_swept(axes, along_key, colour, board.loss_name)
         yield axes, "Each ring marks a lowest point, which is optimistic."
 
     paths = [(entry, entry.runs[0].path()) for entry in entries]
     paths = [(entry, path) for entry, path in paths if fits.has_curve(path)]
     if paths:
-        axes = framed("Cross-validation curves", _SIZE)
+        axes = single_axes("Cross-validation curves", _SIZE)
         _draw_cv_curves(axes, paths, colour, board.loss_name)
         yield axes, f"{_seed(paths[0][0])} Dots mark the chosen λ; the table's scores are nested."
 
@@ -60,12 +61,12 @@ def _drawn(board: Leaderboard) -> Iterator[tuple[Axes, str]]:
         (_name(e), history, shade) for e, shade in watched if (history := e.runs[0].history())
     ]
     if histories:
-        axes = framed("Solver convergence", _SIZE)
+        axes = single_axes("Solver convergence", _SIZE)
         fits.draw_convergence(axes, histories)
         yield axes, "Distance from the exact minimum, on all rows at the chosen λ, from zero."
 
     for entry, path in paths[:MOST_COEFFICIENT_PATHS]:
-        axes = framed(shortened(_name(entry), 32), _SMALL)
+        axes = single_axes(shortened(_name(entry), 32), _SMALL)
         fits.draw_coefficient_path(axes, path, entry.runs[0].metrics["lambda"], named=5)
         yield axes, f"Coefficient path. {_seed(entry)} Dashed: chosen λ."
 
@@ -82,7 +83,7 @@ def _fit_error_scale(axes: Axes, errors: Sequence[float], loss_name: str) -> Non
 def _draw_trade_off(
     axes: Axes, board: Leaderboard, entries: Sequence[Entry], colour: Mapping[str, str]
 ) -> None:
-    """One hopeless method would flatten the rest, so the scale stops at twice the best error."""
+    """One very poor method would flatten the rest, so the scale stops at twice the best error."""
     lowest = min(e.error for e in (*board.entries, *entries) if math.isfinite(e.error))
     ceiling, shown = FAR_BEHIND * lowest, []
     for entry in entries:
@@ -108,7 +109,7 @@ def _draw_trade_off(
 
 
 def _draw_swept(
-    axes: Axes, curves: Sequence[Curve], colour: Mapping[str, str], loss_name: str
+    axes: Axes, curves: Sequence[ValidationCurve], colour: Mapping[str, str], loss_name: str
 ) -> None:
     shown, errors = [], []
     for curve in curves:

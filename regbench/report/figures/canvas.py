@@ -1,4 +1,4 @@
-"""The look that all figures share, and their way out to PNG and SVG. No pyplot, so no display."""
+"""The style that all figures share, and their export to PNG and SVG. No pyplot, so no display."""
 
 import io
 import warnings
@@ -16,7 +16,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from regbench.report.palette import FAINT, INK, MUTED, PALETTE
 from regbench.report.text import number, shortened
 
-_LETTERS_AN_INCH = 14
+_LETTERS_AN_INCH = 14  # of a legend: more packs its columns closer, but may run off the figure
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,  # a column named `$a$` is not a formula
     "svg.fonttype": "none",
@@ -51,14 +51,14 @@ _STYLE: dict[str, Any] = {
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
+def figure_style() -> Iterator[None]:
     """Draw and save within this. The user's own matplotlib settings are back afterwards."""
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", message=r"Glyph \d+|Matplotlib currently does not")
         yield
 
 
-def framed(title: str, size: tuple[float, float] = (6.4, 4.2)) -> Axes:
+def single_axes(title: str, size: tuple[float, float] = (6.4, 4.2)) -> Axes:
     """A new figure's only axes. Margins are fixed: an automatic layout would draw it twice."""
     left, bottom, right, top = 0.9 / size[0], 0.5 / size[1], 0.15 / size[0], 0.33 / size[1]
     axes = Figure(figsize=size).add_axes((left, bottom, 1 - left - right, 1 - bottom - top))
@@ -87,7 +87,7 @@ def mosaic(rows: Sequence[Sequence[str]], size: tuple[float, float]) -> dict[str
     return Figure(figsize=size, layout="constrained").subplot_mosaic(layout)
 
 
-def saved(axes: Axes, kind: Literal["png", "svg"]) -> bytes:
+def image_bytes(axes: Axes, kind: Literal["png", "svg"]) -> bytes:
     """The whole figure that these axes are part of."""
     figure = axes.get_figure(root=True)
     assert figure is not None

@@ -14,8 +14,8 @@ from regbench.report.palette import FAINT, INK, MUTED, PALETTE
 from regbench.report.text import counted, number, shortened
 from regbench.result import History, PathSummary
 
-MOST_PATHS = 150  # more would be a grey wall, and slow
-POINTS_OF_A_GREY_PATH = 40
+MOST_PATHS = 150  # more would overlap beyond reading, and be slow to draw
+POINTS_OF_A_GREY_PATH = 40  # more is smoother, but makes a larger SVG
 ROUNDING_ERROR = 1e-16
 
 

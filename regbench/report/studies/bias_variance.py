@@ -12,8 +12,8 @@ from regbench.data.dataset import Dataset
 from regbench.data.polynomial import Polynomial
 from regbench.errors import InputError
 from regbench.job import Job
+from regbench.report.entries import Entry
 from regbench.report.figures import canvas
-from regbench.report.leaderboard import Entry
 from regbench.report.palette import FAINT, INK, MUTED, PALETTE, colours
 from regbench.report.runs import FinishedRun
 from regbench.report.studies import evidence
@@ -21,7 +21,7 @@ from regbench.report.studies.base import Finding
 from regbench.report.studies.decomposition import Decomposition, decompose
 from regbench.report.text import method_in_words, number
 
-DRAWS_PICTURED = 20
+DRAWS_PICTURED = 20  # more shows the variance better, but hides the true curve
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class BiasVariance:
         if not along_lambda:
             raise InputError("This study follows λ. Give a list, as in 'lambda=[0.01,0.1,1]'.")
 
-        with canvas.house_style():
+        with canvas.figure_style():
             pictured = methods if isinstance(population, Polynomial) else []
             axes = canvas.panels(2 * len(along_lambda) + len(pictured), 2, size=(5.25, 3.6))
             panels = iter(axes)
@@ -64,7 +64,7 @@ class BiasVariance:
             for method in pictured:
                 assert isinstance(population, Polynomial)
                 _draw_fits(next(panels), method.entry, population, colour[method.entry.label])
-            figure = canvas.saved(axes[0], "png")
+            figure = canvas.image_bytes(axes[0], "png")
         sentences = [sentence for method in methods for sentence in _sentences(method)]
         return Finding(self.title, (*sentences, *evidence.unconverged(runs)), figure)
 

@@ -12,14 +12,16 @@ from regbench.data.dataset import Truth
 from regbench.errors import InputError, nearest_hint
 from regbench.evaluation.comparison import PairedLosses, differences_from
 from regbench.job import Job
+from regbench.report.entries import Entry
 from regbench.report.figures.fits import nearest
-from regbench.report.leaderboard import Entry
 from regbench.report.runs import FinishedRun, grouped, method_labels
 from regbench.report.text import listed
 from regbench.result import PathSummary
 
 Average = Callable[[list[float]], float]
 Estimate = tuple[float, float]  # a value and its standard error
+
+_BOOTSTRAP_RESAMPLES = 500  # more gives a steadier standard error, and takes longer
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ def median_with_error(values: Sequence[float] | Floats) -> Estimate:
     """The standard error is the bootstrap's. A single value has none."""
     if len(values) == 1:
         return float(values[0]), math.nan
-    resamples = np.random.default_rng(0).choice(values, size=(500, len(values)))
+    resamples = np.random.default_rng(0).choice(values, size=(_BOOTSTRAP_RESAMPLES, len(values)))
     return float(np.median(values)), float(np.median(resamples, axis=1).std())
 
 

@@ -11,7 +11,7 @@ from matplotlib.image import AxesImage
 from regbench.arrays import Floats
 from regbench.errors import InputError
 from regbench.job import Job
-from regbench.report.figures.canvas import house_style, panels, saved
+from regbench.report.figures.canvas import figure_style, image_bytes, panels
 from regbench.report.palette import PALETTE
 from regbench.report.runs import FinishedRun
 from regbench.report.studies import evidence
@@ -19,7 +19,7 @@ from regbench.report.studies.base import Finding
 from regbench.report.studies.trend import Trend
 from regbench.report.text import listed, number
 
-MOST_FEATURES = 25
+MOST_FEATURES = 25  # more would make the heat map's columns too narrow to tell apart
 _SIGNED = LinearSegmentedColormap.from_list("signed", [PALETTE[5], "white", PALETTE[9]])
 
 
@@ -49,7 +49,7 @@ class Grouping(Trend):
             sentences.append(
                 f"True coefficients estimated to within 50%, at {where}: {listed(shares)}."
             )
-        with house_style():
+        with figure_style():
             count = len(self.metrics)
             axes = panels(count + len(coefs), count, (3.5, 3.4))
             self.draw(axes[:count], rows)
@@ -59,7 +59,7 @@ class Grouping(Trend):
             if coefs:
                 scale = axes[-1].inset_axes((1.04, 0, 0.04, 1))
                 axes[-1].figure.colorbar(image, scale, label="coefficient", extend="both")
-            return Finding(self.title, tuple(sentences), saved(axes[0], "png"))
+            return Finding(self.title, tuple(sentences), image_bytes(axes[0], "png"))
 
 
 def _share_near(draws: Floats, true: Floats) -> float:

@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from regbench.job import Job
-from regbench.report.figures.canvas import house_style, mosaic, saved
-from regbench.report.leaderboard import Entry
+from regbench.report.entries import Entry
+from regbench.report.figures.canvas import figure_style, image_bytes, mosaic
 from regbench.report.palette import INK, colours
 from regbench.report.runs import FinishedRun, grouped
 from regbench.report.studies import evidence
@@ -91,7 +91,7 @@ class SparsityMap:
             lines = [f"{name} {ratio:.2f}×" for ratio, name in sorted(rivals) if name != lead.label]
             strength = 1.0 if lead.clear else 0.25
             winners[cell] = _Tile(lead.label, "\n".join(lines), colour[lead.label], strength)
-        with house_style():
+        with figure_style():
             layout = [["", "", "", label, label] for label in selecting] or [[""]]
             axes = mosaic(layout, (10.5, 2.7 * max(2, len(layout))))
             title = f"Lowest {self._metric_name}, and the rest as multiples (pale: no clear lead)"
@@ -100,7 +100,7 @@ class SparsityMap:
             for label, scores in selecting.items():
                 tiles = {cell: _recovery_tile(e, colour[label]) for cell, e in scores.items()}
                 _draw_map(axes[label], f"{label}: true features found", tiles)
-            return saved(axes[""], "png")
+            return image_bytes(axes[""], "png")
 
 
 def _cells(runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> dict[Cell, list[Entry]]:

@@ -12,11 +12,17 @@ from matplotlib.lines import Line2D
 
 from regbench.errors import InputError, require_choice
 from regbench.job import Job
+from regbench.report.entries import Entry
 from regbench.report.figures import fits
-from regbench.report.figures.canvas import house_style, legend_above, log_scale, panels, saved
-from regbench.report.leaderboard import Entry
+from regbench.report.figures.canvas import (
+    figure_style,
+    image_bytes,
+    legend_above,
+    log_scale,
+    panels,
+)
 from regbench.report.palette import INK, colours
-from regbench.report.runs import TUNABLE, FinishedRun, Settings, frozen, grouped, labels
+from regbench.report.runs import TUNABLE, FinishedRun, Params, frozen, grouped, labels
 from regbench.report.studies import evidence
 from regbench.report.studies.base import Finding
 from regbench.report.text import (
@@ -62,10 +68,10 @@ class Trend:
 
     def conclude(self, runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> Finding:
         rows, columns = self.series_by_row(runs), len(self.metrics)
-        with house_style():
+        with figure_style():
             axes = panels(len(rows) * columns, columns, (max(3.5, _FIGURE_WIDTH / columns), 3.6))
             self.draw(axes, rows)
-            return Finding(self.title, tuple(self.sentences(rows)), saved(axes[0], "png"))
+            return Finding(self.title, tuple(self.sentences(rows)), image_bytes(axes[0], "png"))
 
     def series_by_row(self, runs: Sequence[FinishedRun]) -> dict[str, Series]:
         for metric in self.metrics:
@@ -79,9 +85,9 @@ class Trend:
             rows[title] = {x: evidence.entries_of(by_x[x], names) for x in sorted(by_x)}
         return {title: rows[title] for title in sorted(rows, key=natural_order)}
 
-    def _row_of(self, run: FinishedRun) -> Settings:
-        settings = {key: value for key, value in run.problem.items() if key != self.x}
-        return settings | ({self.rows: evidence.setting(run, self.rows)} if self.rows else {})
+    def _row_of(self, run: FinishedRun) -> Params:
+        params = {key: value for key, value in run.problem.items() if key != self.x}
+        return params | ({self.rows: evidence.setting(run, self.rows)} if self.rows else {})
 
     def _estimate(self, entry: Entry, metric: str) -> evidence.Estimate:
         if self.average == "median" and entry.independent:

@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 
 from regbench.data.zou_hastie import EXAMPLES, PUBLISHED
 from regbench.job import Job
-from regbench.report.figures.canvas import house_style, legend_above, panels, saved
+from regbench.report.figures.canvas import figure_style, image_bytes, legend_above, panels
 from regbench.report.palette import INK, MUTED, colours
 from regbench.report.runs import FinishedRun, grouped
 from regbench.report.studies import evidence
@@ -45,7 +45,7 @@ class ZouHastieTable:
                 e.label: evidence.median_with_error(signal * np.array(e.values("relative_risk")))
                 for e in entries
             }
-        with house_style():
+        with figure_style():
             axes = panels(len(medians), columns=4, size=(2.65, 3.6))
             for panel, example in zip(axes, medians, strict=True):
                 _draw(panel, example, medians[example])
@@ -55,7 +55,7 @@ class ZouHastieTable:
                 (Line2D([], [], color=INK, **_PUBLISHED_MARK), "published"),
             ]
             legend_above(axes[0], key)
-            figure = saved(axes[0], "png")
+            figure = image_bytes(axes[0], "png")
         sentences = [_sentence(example, ours) for example, ours in medians.items()]
         sentences.append(
             "These are medians of the excess test error. The paper tunes on a validation set, "
