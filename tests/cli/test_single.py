@@ -81,9 +81,17 @@ def test_a_fit_that_does_not_converge_is_marked_everywhere(cli, store):
 
 BAD_TABLES = {
     "infinity": ("a,y\n1,1\n2,3\ninf,2\n4,6\n5,5\n6,8", [], "infinit"),
-    "constant target": ("a,y\n1,1\n2,1\n3,1\n4,1\n5,1\n6,1", ["dataset.task=regression"], "y"),
+    "constant target": (
+        "a,y\n1,1\n2,1\n3,1\n4,1\n5,1\n6,1",
+        ["dataset.task=regression"],
+        "The target 'y' is constant",
+    ),
     "more folds than rows": ("a,y\n1,1\n2,3\n3,2.5\n4,6", [], "more folds"),
-    "negative weight": ("a,w,y\n1,1,1\n2,-1,3\n3,1,2\n4,1,6\n5,1,5", ["dataset.weight=w"], "eight"),
+    "negative weight": (
+        "a,w,y\n1,1,1\n2,-1,3\n3,1,2\n4,1,6\n5,1,5",
+        ["dataset.weight=w"],
+        "negative weight",
+    ),
     "missing column": ("a,Y1\n1,1\n2,3\n3,2\n4,6\n5,5", [], "'y'"),
     "missing file": ("", ["dataset.path=gone.csv"], "gone.csv"),
     "impossible pair": ("", ["penalty=lasso", "solver=cholesky"], "active-set"),

@@ -1,6 +1,10 @@
 import socket
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
+from sqlalchemy.dialects import registry
+from sqlalchemy.dialects.postgresql.base import PGDialect
 
 from regbench.errors import InputError
 from regbench.tracking import address
@@ -35,14 +39,39 @@ def test_credentials_are_not_shown(uri, shown):
     assert "s3cret" not in repr(Tracking(uri)) + Tracking(uri).words
 
 
-@pytest.mark.parametrize("scheme", ["http", "https", "postgresql", "mysql+nodriver"])
-def test_a_closed_port_is_refused_before_any_work(scheme, own_socket, cli, monkeypatch):
+class SocketDialect(PGDialect):
+    """PostgreSQL with a driver that only connects. Without a driver, no port would be tried."""
+
+    @classmethod
+    def import_dbapi(cls):
+        def connect(host, port, **_):
+            return socket.create_connection((host, port))
+
+        return SimpleNamespace(connect=connect, Error=OSError, paramstyle="format")
+
+
+@pytest.mark.parametrize(
+    ("scheme", "cause"),
+    [
+        ("http", "nothing answers there"),
+        ("https", "nothing answers there"),
+        ("postgresql+socket", "refused"),
+        ("postgresql+absent", "its driver, absent_driver, is not installed"),
+        ("mysql+nodriver", "the address is malformed"),
+    ],
+)
+def test_a_store_out_of_reach_is_refused_before_any_work(
+    scheme, cause, own_socket, cli, monkeypatch
+):
+    monkeypatch.setitem(registry.impls, "postgresql.socket", lambda: SocketDialect)
+    monkeypatch.setitem(registry.impls, "postgresql.absent", lambda: import_module("absent_driver"))
     monkeypatch.setattr("regbench.sweep.single.run_job", None)
     place = f"127.0.0.1:{own_socket.getsockname()[1]}"
     for flags in ([], ["-m"]):
         finished = cli(*flags, f"tracking.uri={scheme}://ann:s3cret@{place}")
         assert finished.status == 2
         assert f"Cannot reach the MLflow store at {scheme}://{place}" in finished.err
+        assert cause in finished.err
         assert "s3cret" not in finished.err
 
 
