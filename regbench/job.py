@@ -5,12 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, ClassVar, Protocol
 
 from regbench.errors import InputError, require_choice
-
-if TYPE_CHECKING:
-    from regbench.data.dataset import DatasetSpec
 
 PENALTIES = ("elastic-net", "ridge", "lasso", "none", "relaxed-lasso", "adaptive-lasso")
 PENALTY_ALIASES = {"l1": "lasso", "l2": "ridge"}
@@ -28,6 +25,17 @@ def _require_shares(key: str, values: tuple[float, ...] | None, at_zero: str) ->
     for value in values or ():
         if not 0 <= value <= 1:
             raise InputError(f"{key} must lie from 0 ({at_zero}) to 1 (lasso), not {value}.")
+
+
+class DatasetSpec(Protocol):
+    """A frozen dataclass whose fields are the `dataset.*` keys."""
+
+    # Fixed data is the same for every seed. A sweep reads it once, and sends it to its workers.
+    is_fixed: ClassVar[bool]
+
+    def load(self, seed: int, fold_column: str | None = None) -> Any:
+        """Make or read a `Dataset`. `fold_column` becomes `fold_labels`, and is no feature."""
+        ...
 
 
 @dataclass(frozen=True)

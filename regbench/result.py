@@ -10,8 +10,8 @@ import math
 from dataclasses import dataclass, replace
 
 from regbench.arrays import Floats, Indices, Matrix
-from regbench.data.dataset import Schema
 from regbench.job import Job
+from regbench.schema import Schema
 
 
 @dataclass(frozen=True)

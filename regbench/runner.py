@@ -7,8 +7,8 @@ from time import perf_counter
 import numpy as np
 
 from regbench.arrays import Indices
+from regbench.data.columns.times import order_in_time
 from regbench.data.dataset import Dataset
-from regbench.data.times import order_in_time
 from regbench.errors import InputError
 from regbench.evaluation.copies import find_copies
 from regbench.evaluation.schemes import make_rounds

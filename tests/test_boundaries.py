@@ -13,7 +13,7 @@ PACKAGE = Path(__file__).parents[1] / "regbench"
 # Data flows down this list. A part may import from its own row and from those above.
 LAYERS = [
     {"arrays", "errors", "compiled", "kernel_cache"},
-    {"linalg"},
+    {"linalg", "schema"},
     {"losses", "penalties", "features"},
     {"objective"},
     {"training"},

@@ -8,9 +8,9 @@ import numpy as np
 from benchmarks.engine.contest import Contest
 from benchmarks.engine.shapes import Shape, contest_for
 from regbench.data.bundled import BreastCancer, Digits
-from regbench.data.dataset import DatasetSpec
 from regbench.data.file import File
 from regbench.features.missing import filled, observed_means
+from regbench.job import DatasetSpec
 
 _TABLES = {
     "prostate.data": {"target": "lpsa", "drop": ("train",)},

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from benchmarks.engine.contest import Contest
 from regbench.arrays import Floats, Matrix
-from regbench.data.correlation import Autoregressive, Blocks
+from regbench.data.generators.correlation import Autoregressive, Blocks
 from regbench.objective.grid import log_grid
 from regbench.penalties.elastic_net import Penalty
 from regbench.training.checks import make_sample

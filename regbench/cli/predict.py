@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from regbench.config.words import subcommand_values, tracking_from
-from regbench.data.export import csv_text
+from regbench.data.tables.export import csv_text
 from regbench.data.tables.options import ReadOptions
 from regbench.errors import InputError, require_choice
 from regbench.tracking.connection import connect

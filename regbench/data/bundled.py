@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from regbench.data.dataset import Dataset, Schema, refuse_fold_column
+from regbench.data.dataset import Dataset, refuse_fold_column
+from regbench.schema import Schema
 
 if TYPE_CHECKING:
     from sklearn.utils import Bunch

@@ -3,22 +3,15 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from regbench.data.columns.options import FileOptions
 from regbench.data.dataset import TASKS, Dataset
-from regbench.data.tables.options import AUTO, ReadOptions
+from regbench.data.tables.options import AUTO
 from regbench.errors import InputError, require_choice
 
 
 @dataclass(frozen=True, kw_only=True)
-class File(ReadOptions):
+class File(FileOptions):
     is_fixed: ClassVar[bool] = True
-
-    path: str | None
-    target: str | None = None  # an svmlight file needs none
-    drop: tuple[str, ...] = ()
-    weight: str | None = None
-    categorical: tuple[str, ...] = ()
-    numeric: tuple[str, ...] = ()
-    task: str = AUTO
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -30,6 +23,7 @@ class File(ReadOptions):
             )
 
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
-        from regbench.data.file_dataset import read_dataset
+        # Imported late: it loads pyarrow, which planning a sweep does not need.
+        from regbench.data.columns.to_dataset import read_dataset
 
         return read_dataset(self, fold_column)

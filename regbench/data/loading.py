@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from regbench.arrays import Floats, Matrix
-from regbench.data.dataset import Dataset, DatasetSpec
+from regbench.data.dataset import Dataset
+from regbench.job import DatasetSpec
 
 _CHUNK_ELEMENTS = 2**20
 
@@ -17,7 +18,7 @@ def is_fixed(spec: DatasetSpec) -> bool:
 
 
 def load_dataset(spec: DatasetSpec, seed: int, fold_column: str | None) -> Dataset:
-    dataset = spec.load(seed, fold_column)
+    dataset: Dataset = spec.load(seed, fold_column)
     schema = dataset.schema
     # The last bits of a draw depend on the processor, and workers may have different ones.
     content = _digest(dataset, np.float64 if is_fixed(spec) else np.float32)

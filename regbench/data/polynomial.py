@@ -6,9 +6,10 @@ from typing import ClassVar
 import numpy as np
 
 from regbench.arrays import Floats
-from regbench.data.dataset import Dataset, Schema, Truth, refuse_fold_column
+from regbench.data.dataset import Dataset, refuse_fold_column
+from regbench.data.generators.response import data_rng, require_within
 from regbench.data.limits import BYTES_PER_DENSE_CELL, MAX_ROWS, require_memory
-from regbench.data.response import data_rng, require_within
+from regbench.schema import Schema, Truth
 
 CUBIC = (-2.0, 1.0, 3.0)  # the coefficients of x, x² and x³
 MAX_DEGREE = 1_000

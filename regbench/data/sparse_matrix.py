@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regbench.arrays import Floats, Matrix
+from regbench.data.generators.response import LinearPopulation
 from regbench.data.limits import BYTES_PER_SPARSE_ENTRY, require_memory
-from regbench.data.response import LinearPopulation
 from regbench.errors import InputError
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from regbench.arrays import Floats
-from regbench.data.correlation import Autoregressive, Blocks, Structure
+from regbench.data.generators.correlation import Autoregressive, Blocks, Structure
+from regbench.data.generators.response import SHRINK, LinearPopulation, require_within
 from regbench.data.limits import BYTES_PER_DENSE_CELL, require_memory
-from regbench.data.response import SHRINK, LinearPopulation, require_within
 from regbench.errors import require_choice
 
 STRUCTURES: dict[str, Callable[["Synthetic"], Structure]] = {

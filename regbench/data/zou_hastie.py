@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from regbench.data.dataset import Dataset
-from regbench.data.response import require_within
+from regbench.data.generators.response import require_within
 from regbench.data.synthetic import Synthetic
 
 

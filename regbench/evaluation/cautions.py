@@ -6,15 +6,15 @@ import numpy as np
 from scipy import special
 
 from regbench.arrays import Floats, Indices
-from regbench.data.dataset import Dataset, Schema
-from regbench.data.encoding import Category, count_gaps
+from regbench.data.columns.times import are_sorted_dates, order_in_time
+from regbench.data.dataset import Dataset, Schema, count_gaps
 from regbench.data.tables.words import counted, listed, quoted
-from regbench.data.times import are_sorted_dates, order_in_time
 from regbench.evaluation.metrics import Rounds, held_out
 from regbench.evaluation.schemes import SHUFFLED
 from regbench.job import FoldSpec
 from regbench.losses.base import CrossEntropy
 from regbench.objective.design import take_columns
+from regbench.schema import Category
 from regbench.training.sample import Sample
 
 LARGEST_SHOWN = 8  # coefficients, in a run's summary

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from regbench.arrays import Floats, Indices
-from regbench.data.dataset import Truth
 from regbench.losses.base import CrossEntropy
 from regbench.models.penalized.nesting import Prediction
 from regbench.models.penalized.tuning import pooled
 from regbench.result import FoldScore
+from regbench.schema import Truth
 from regbench.training.sample import Sample
 
 Rounds = Sequence[Sequence[Prediction]]

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regbench.arrays import Floats, Indices, Matrix
-from regbench.data.encoding import BLANK, Category, Encoding, count_gaps
+from regbench.data.columns.encode import encode, feature_matrix, level_codes
+from regbench.data.dataset import count_gaps
 from regbench.data.tables.frames import frame_table
 from regbench.data.tables.kinds import recognise
-from regbench.data.tables.options import DATE, ReadOptions
+from regbench.data.tables.options import ReadOptions
 from regbench.data.tables.rows import drop_non_data, drop_repeated_headers
 from regbench.data.tables.source import Source
 from regbench.data.tables.table import Column, Mask, Names, Table
@@ -20,6 +21,7 @@ from regbench.data.tables.words import counted, listed, on_lines, quoted
 from regbench.errors import InputError
 from regbench.prediction.predictor import Predictor
 from regbench.prediction.svmlight_rows import svmlight_rows
+from regbench.schema import BLANK, DATE, Category, Encoding
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,8 +63,10 @@ def rows_from_file(
     kept = sorted(Names(table).several(keep, "keep"))
     drop_repeated_headers(table)
     labels = _label_columns(encoding, positions)
-    recognise(table, options, {*labels, *kept}, _kinds(encoding, positions), encoding.habits)
-    familiar = [at for at, source in labels.items() if source.codes(table.columns[at]).min() >= 0]
+    recognise(table, options, {*labels, *kept}, _kinds(encoding, positions), encoding.formats)
+    familiar = [
+        at for at, source in labels.items() if level_codes(source, table.columns[at]).min() >= 0
+    ]
     # A row in doubt gets a prediction, which harms no other row.
     drop_non_data(table, vouched=familiar, refuse_doubtful=False)
     rows = _encoded(predictor, table, positions)
@@ -82,25 +86,25 @@ def rows_from_frame(predictor: Predictor, frame: pd.DataFrame) -> NewRows:
     for position, category in labels.items():
         _restore_lost_level(table, position, category, means)
     options = ReadOptions(missing=encoding.missing)
-    recognise(table, options, labels, _kinds(encoding, positions), encoding.habits)
+    recognise(table, options, labels, _kinds(encoding, positions), encoding.formats)
     return _encoded(predictor, table, positions)
 
 
 def _encoded(predictor: Predictor, table: Table, positions: list[int]) -> NewRows:
     encoding, model = predictor.encoding, predictor.model
     columns = [table.columns[position] for position in positions]
-    X, offsets = encoding.matrix(columns), np.zeros((len(table.lines), len(model.coef)))
+    X, offsets = feature_matrix(encoding, columns), np.zeros((len(table.lines), len(model.coef)))
     far_notes = []
     for column, (source, span) in zip(columns, encoding.spans, strict=True):
         if isinstance(source, Category):
-            is_new = (codes := source.codes(column)) < 0
+            is_new = (codes := level_codes(source, column)) < 0
             if len(source.levels) > 2:  # of two levels, a third is a gap in their one feature
                 is_new |= model.means[span][codes] == 0  # its rows all had weight 0
                 offsets[is_new] += model.coef[:, span] @ model.means[span]
             table.notes.extend(_new_level_notes(column, is_new))
         elif predictor.ranges is not None and model.coef[:, span].any():
             far_notes += _far_notes(
-                column, source.encode(column)[1], *predictor.ranges[:, span.start]
+                column, encode(source, column)[1], *predictor.ranges[:, span.start]
             )
     if more := len(far_notes[_MOST_FAR_COLUMNS:]):
         far_notes[_MOST_FAR_COLUMNS:] = [f"So do cells in {counted(more, 'more column')}."]

@@ -8,10 +8,9 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from regbench.arrays import Floats, Matrix
-from regbench.data.encoding import INPUT_KINDS, Encoding, Number
-from regbench.data.tables.options import Habits
 from regbench.errors import InputError
 from regbench.result import LinearModel, Result
+from regbench.schema import INPUT_KINDS, Encoding, Formats, Number
 
 FORMAT = 1
 
@@ -82,7 +81,7 @@ class Predictor:
             "encoding": encoding
             and {
                 "inputs": [{"kind": source.kind, **vars(source)} for source in encoding.inputs],
-                "habits": asdict(encoding.habits),
+                "habits": asdict(encoding.formats),  # the stored name
                 "missing": encoding.missing,
                 "untidy_names": encoding.untidy_names,
                 "numbered": encoding.numbered,
@@ -98,7 +97,7 @@ class Predictor:
         stored = document["encoding"]
         encoding = stored and Encoding(
             tuple(INPUT_KINDS[fields.pop("kind")](**fields) for fields in stored["inputs"]),
-            Habits(**stored["habits"]),
+            Formats(**stored["habits"]),
             tuple(stored["missing"]),
             stored["untidy_names"],
             stored.get("numbered"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from regbench.data.export import csv_text
+from regbench.data.tables.export import csv_text
 from regbench.result import Result
 
 INTERCEPT = "(intercept)"

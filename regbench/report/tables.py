@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from regbench.data.export import csv_text
+from regbench.data.tables.export import csv_text
 from regbench.evaluation.comparison import LEVEL, NEGLIGIBLE
 from regbench.report.entries import Entry, ValidationCurve
 from regbench.report.leaderboard import BASELINE, Leaderboard

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from regbench.config.job_config import PlannedJob
 from regbench.config.plan import Plan
-from regbench.data.dataset import Dataset, DatasetSpec
+from regbench.data.dataset import Dataset
 from regbench.data.loading import is_fixed, load_dataset
 from regbench.errors import InputError, UnsupportedError
+from regbench.job import DatasetSpec
 from regbench.report.text import counted
 from regbench.runner import Progress, check_job
 from regbench.sweep.conclusion import Conclusion, conclude_sweep

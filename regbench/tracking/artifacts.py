@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 
 import numpy as np
 
-from regbench.data.export import csv_text
+from regbench.data.tables.export import csv_text
 from regbench.result import FoldScore, History, PathSummary, Result
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from regbench.data import features
+from regbench.data.columns import inputs
 from regbench.data.tables.numbers import parse_numbers, written_number
 from regbench.errors import InputError
 
@@ -202,7 +202,7 @@ def test_many_levels_make_a_sparse_matrix(read):
 
 
 def test_too_many_levels_are_refused(column, monkeypatch):
-    monkeypatch.setattr(features, "MAX_LEVELS", 2)
+    monkeypatch.setattr(inputs, "MAX_LEVELS", 2)
     with pytest.raises(InputError, match=r"'x' has 3 levels.*dataset\.drop"):
         column(["a", "b", "c"] * 2)
 

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from regbench.data.export import csv_text
+from regbench.data.tables.export import csv_text
 
 
 def cells(text):

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import special
 
-from regbench.data.dataset import Truth
 from regbench.job import FoldSpec, PenaltySpec
+from regbench.schema import Truth
 from tests.reference import column_sds, dataset, draw, run
 
 TWO_FOLDS = FoldSpec(folds=2)

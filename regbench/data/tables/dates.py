@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 
 from regbench.arrays import Floats
 from regbench.data.tables.numbers import without_missing
-from regbench.data.tables.options import DATE, DAY_FIRST, MONTH_FIRST
+from regbench.data.tables.options import DAY_FIRST, MONTH_FIRST
 from regbench.data.tables.table import Mask, Parsed, read_distinct
 from regbench.data.tables.words import MISSING, name_key
+from regbench.schema import DATE
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {

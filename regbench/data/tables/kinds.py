@@ -14,9 +14,10 @@ import pyarrow.compute as pc
 from regbench.data.tables import numbers
 from regbench.data.tables.dates import parse_dates, shown_order, written_date
 from regbench.data.tables.levels import mostly_stand_alone
-from regbench.data.tables.options import AUTO, DATE, NUMBER, POINT, Habits, ReadOptions
+from regbench.data.tables.options import AUTO, POINT, ReadOptions
 from regbench.data.tables.table import Column, Parsed, Table, cells_of
 from regbench.data.tables.words import MISSING, is_number, name_key, words_in
+from regbench.schema import DATE, NUMBER, Formats
 
 _GLANCE, _SAMPLE = 16, 300  # cells
 _CODE_WORDS = {"code", "zip", "zipcode", "postcode", "postal", "phone", "no", "nr", "number", "ref"}
@@ -28,7 +29,7 @@ class _Look:
     """What a sample of a column shows."""
 
     kind: str | None
-    habit: str | None = None
+    format: str | None = None
     unit: str = ""
     may_be_grouped: bool = False
 
@@ -38,22 +39,22 @@ def recognise(
     options: ReadOptions,
     keep_text: Collection[int],
     known_kinds: Mapping[int, str] | None = None,
-    learnt: Habits | None = None,
-) -> Habits:
-    """Parse the number and date columns in place, and return the table's habits.
+    learnt: Formats | None = None,
+) -> Formats:
+    """Parse the number and date columns in place, and return the table's formats.
 
     An ambiguous cell follows the user's option, else its column, else the other columns, else the
-    habits `learnt` from the training table. Columns in `keep_text` keep their cells as written.
+    formats `learnt` from the training table. Columns in `keep_text` keep their cells as written.
     """
-    known_kinds, learnt = known_kinds or {}, learnt or Habits()
+    known_kinds, learnt = known_kinds or {}, learnt or Formats()
     for position, column in enumerate(table.columns):
         table.columns[position] = _blanked(column, options.missing)
     looks = [_look(column, known_kinds.get(at)) for at, column in enumerate(table.columns)]
     # Beside commas as separators, a decimal comma is rare enough to need showing.
     usual_mark = POINT if table.separator == "," else learnt.decimal
-    marks = {look.habit for look in looks if look.kind == NUMBER} - {None}
+    marks = {look.format for look in looks if look.kind == NUMBER} - {None}
     mark = _agreed(marks) or (None if marks else usual_mark)
-    order = _agreed(look.habit for look in looks if look.kind == DATE) or learnt.date_order
+    order = _agreed(look.format for look in looks if look.kind == DATE) or learnt.date_order
     for position, look in enumerate(looks):
         column = table.columns[position]
         is_open = position not in known_kinds and position not in keep_text
@@ -66,15 +67,15 @@ def recognise(
         elif look.kind == NUMBER:
             # Semicolons suggest a decimal comma, and so that 1.234 may be thousands.
             in_doubt = look.may_be_grouped or table.separator == ";"
-            own = _chosen(options.decimal) or look.habit or mark or (None if in_doubt else POINT)
+            own = _chosen(options.decimal) or look.format or mark or (None if in_doubt else POINT)
             parsed = numbers.parse_numbers(column.cells, own, look.unit)
         elif look.kind == DATE:
-            parsed = parse_dates(column.cells, _chosen(options.date_order) or look.habit or order)
+            parsed = parse_dates(column.cells, _chosen(options.date_order) or look.format or order)
         else:
             continue
         table.columns[position] = _settled(column, parsed, options.missing, position in keep_text)
     pa.default_memory_pool().release_unused()
-    return Habits(_chosen(options.decimal) or mark, _chosen(options.date_order) or order)
+    return Formats(_chosen(options.decimal) or mark, _chosen(options.date_order) or order)
 
 
 def _why_labels(column: Column, look: _Look, table: Table) -> str:
@@ -82,7 +83,7 @@ def _why_labels(column: Column, look: _Look, table: Table) -> str:
 
     Labels that hardly repeat would be left out, so those that may be amounts stay numbers.
     """
-    has_marks = bool(look.habit or look.unit)
+    has_marks = bool(look.format or look.unit)
     if table.is_typed:
         return "" if has_marks and mostly_stand_alone(column) else "stored as text"
     if has_marks:
@@ -100,8 +101,8 @@ def _chosen(option: str) -> str | None:
     return None if option == AUTO else option
 
 
-def _agreed(habits: Iterable[str | None]) -> str | None:
-    shown = set(habits) - {None}
+def _agreed(formats: Iterable[str | None]) -> str | None:
+    shown = set(formats) - {None}
     return shown.pop() if len(shown) == 1 else None
 
 

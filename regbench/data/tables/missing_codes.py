@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from regbench.data.tables.options import NUMBER
 from regbench.data.tables.table import Table
 from regbench.data.tables.words import counted, quoted
+from regbench.schema import NUMBER
 
 _CODES = (-999.0, -9999.0, -99999.0, -999999.0)
 

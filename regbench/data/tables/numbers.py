@@ -14,9 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regbench.arrays import Floats
-from regbench.data.tables.options import COMMA, NUMBER, POINT
+from regbench.data.tables.options import COMMA, POINT
 from regbench.data.tables.table import Mask, Parsed, read_distinct
 from regbench.data.tables.words import MISSING, name_key
+from regbench.schema import NUMBER
 
 _CURRENCY = r"(?:us|[acr])?\$|[€£¥₹₩₽₺₪]|usd|eur|gbp|chf|jpy|cny|cad|aud|inr|rs\.?|kr\.?|zł"
 _KNOWN_UNIT = re.compile(rf"|%|°[cf]?|({_CURRENCY}).*")

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from regbench.errors import InputError, require_choice
 
 AUTO = "auto"
-NUMBER, DATE = "number", "date"  # the kinds of column, beside text
 POINT, COMMA = "point", "comma"
 DAY_FIRST, MONTH_FIRST = "dmy", "mdy"
 
@@ -28,11 +27,3 @@ class ReadOptions:
             raise InputError(
                 f"Unknown dataset.encoding {self.encoding!r}. Examples: utf-8, cp1250, shift_jis."
             ) from None
-
-
-@dataclass(frozen=True)
-class Habits:
-    """How a table writes numbers and dates. `None` where nothing shows it."""
-
-    decimal: str | None = None
-    date_order: str | None = None

@@ -27,7 +27,7 @@ class Parsed:
     values: Floats  # NaN where a cell is missing or a stray
     strays: Mask  # neither readable nor missing
     explain: Callable[[str], str] = str  # what is wrong with a stray, and the remedy
-    habit: str | None = None  # the decimal mark or date order, where it mattered
+    format: str | None = None  # the decimal mark or date order, where it mattered
     unit: str = ""
 
 

@@ -7,9 +7,9 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
 from regbench.arrays import Floats
-from regbench.data.tables.options import NUMBER
 from regbench.data.tables.table import Column, Mask, Table, distinct
 from regbench.data.tables.words import name_key
+from regbench.schema import NUMBER
 
 _SUM = r"(grand |sub[- ]?)?(totals?|totaal|total[et])|sum|summe|somme|suma|gesamt|итого|合計|合计"
 _SUM_OF_SOMETHING = rf"(.*[ :-])?({_SUM})([ :(].*)?"

@@ -7,10 +7,10 @@ from regbench.arrays import Floats, Indices
 from regbench.data.tables.dates import parse_dates
 from regbench.data.tables.levels import levels_of
 from regbench.data.tables.numbers import parse_numbers
-from regbench.data.tables.options import DATE, NUMBER
 from regbench.data.tables.table import Column, Parsed
 from regbench.data.tables.words import quoted
 from regbench.errors import InputError
+from regbench.schema import DATE, NUMBER
 
 _EXACT_INTEGERS = 2**53
 

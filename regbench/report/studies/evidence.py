@@ -8,7 +8,6 @@ from statistics import fmean
 import numpy as np
 
 from regbench.arrays import Floats
-from regbench.data.dataset import Truth
 from regbench.errors import InputError, nearest_hint
 from regbench.evaluation.comparison import PairedLosses, differences_from
 from regbench.job import Job
@@ -17,6 +16,7 @@ from regbench.report.figures.fits import nearest
 from regbench.report.runs import FinishedRun, grouped, method_labels
 from regbench.report.text import listed
 from regbench.result import PathSummary
+from regbench.schema import Truth
 
 Average = Callable[[list[float]], float]
 Estimate = tuple[float, float]  # a value and its standard error

@@ -1,11 +1,11 @@
 """Which column orders a table's rows in time, when `cv.column` names none."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 
 from regbench.arrays import Floats
+from regbench.data.dataset import Time
 from regbench.data.tables.words import listed, quoted, words_in
 from regbench.errors import InputError
 
@@ -13,11 +13,6 @@ _FEWEST_SORTED = 10  # times; fewer may be in order by chance, or be mere batche
 _STAMPS = {"year", "date", "timestamp"}
 _COUNTERS = _STAMPS | {"yr", "quarter", "month", "week", "day", "time", "period"}
 _BIRTH = {"birth", "birthday", "birthdate", "born", "dob"}
-
-
-class Time(NamedTuple):
-    values: Floats
-    is_date: bool  # or else numbers, under a name such as year
 
 
 def as_time(name: str, values: Floats, is_date: bool, is_dropped: bool) -> Time | None:

@@ -8,11 +8,11 @@ from regbench.arrays import Floats
 from regbench.data.dataset import CLASSIFICATION, REGRESSION
 from regbench.data.limits import MAX_CLASSES
 from regbench.data.tables.levels import levels_of
-from regbench.data.tables.options import DATE
 from regbench.data.tables.table import Column, Mask
 from regbench.data.tables.values import numbers_of
 from regbench.data.tables.words import MISSING, quoted
 from regbench.errors import InputError
+from regbench.schema import DATE
 
 _CLASS_NAMES = {"none", "nil", "unknown", "missing", "-", "--"}  # missing only among numbers
 

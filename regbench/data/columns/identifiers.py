@@ -6,9 +6,9 @@ from collections.abc import Collection
 import numpy as np
 
 from regbench.data.tables.levels import mostly_stand_alone
-from regbench.data.tables.options import NUMBER
 from regbench.data.tables.table import Column
 from regbench.data.tables.words import words_in
+from regbench.schema import NUMBER
 
 # The names that R, readr and pandas give to row numbers.
 _INDEX = re.compile(r"unnamed: \d+(\.\d+)?|row[._]?names?|\.\.\.1|__index_level_\d+__", re.I)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from regbench.arrays import Floats, Indices
+from regbench.data.columns.identifiers import has_identifier_name
 from regbench.data.dataset import CLASSIFICATION
-from regbench.data.identifiers import has_identifier_name
-from regbench.data.tables.options import AUTO, DATE
+from regbench.data.tables.options import AUTO
 from regbench.data.tables.table import Column
 from regbench.data.tables.words import counted, listed, quoted
+from regbench.schema import DATE
 
 _MOST_CODES = 12  # distinct whole numbers that may be labels
 _FEWEST_ROWS = 20  # below this, anything may be chance

@@ -5,25 +5,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regbench.arrays import Floats
-from regbench.data.dataset import CLASSIFICATION, REGRESSION, Dataset, Schema
-from regbench.data.encoding import Encoding, Input, Number, count_gaps
-from regbench.data.features import choose_inputs
-from regbench.data.file import File
-from regbench.data.inspection import inspect, repeated_identifiers
+from regbench.data.columns.encode import feature_matrix
+from regbench.data.columns.inputs import choose_inputs
+from regbench.data.columns.inspection import inspect, repeated_identifiers
+from regbench.data.columns.options import FileOptions
+from regbench.data.columns.target import read_target, rows_without_target
+from regbench.data.columns.times import as_time
+from regbench.data.dataset import CLASSIFICATION, REGRESSION, Dataset, Time, count_gaps
 from regbench.data.limits import require_shape
 from regbench.data.tables.grid import TOO_LARGE
 from regbench.data.tables.kinds import recognise
 from regbench.data.tables.missing_codes import blank_missing_codes
-from regbench.data.tables.options import DATE, NUMBER
 from regbench.data.tables.rows import drop_non_data, drop_repeated_headers
 from regbench.data.tables.source import Source
 from regbench.data.tables.svmlight import feature_name, read_svmlight
 from regbench.data.tables.table import Names, Table, cells_of
 from regbench.data.tables.values import ranks_of, weights_of
 from regbench.data.tables.words import counted, listed, name_key, quoted
-from regbench.data.target import read_target, rows_without_target
-from regbench.data.times import Time, as_time
 from regbench.errors import InputError
+from regbench.schema import DATE, NUMBER, Encoding, Input, Number, Schema
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class _Roles:
         return {self.target, self.weight, self.fold, *self.dropped}
 
 
-def read_dataset(spec: File, fold_column: str | None) -> Dataset:
+def read_dataset(spec: FileOptions, fold_column: str | None) -> Dataset:
     source = Source(str(spec.path))
     read = _from_svmlight if source.is_svmlight else _from_table
     dataset = read(source, spec, fold_column)
@@ -60,13 +60,13 @@ def read_dataset(spec: File, fold_column: str | None) -> Dataset:
     return replace(dataset, schema=replace(schema, notes=notes, digest=source.digest()))
 
 
-def _from_table(source: Source, spec: File, fold_column: str | None) -> Dataset:
+def _from_table(source: Source, spec: FileOptions, fold_column: str | None) -> Dataset:
     table = source.table([spec.target] if spec.target else [], spec)
     roles = _roles(table, spec, fold_column)
     drop_repeated_headers(table)
     labels = {*roles.categorical, *([] if roles.fold is None else [roles.fold])}
     amounts = {*roles.numeric, roles.weight, roles.target if spec.task == REGRESSION else None}
-    habits = recognise(table, spec, labels, {at: NUMBER for at in amounts if at is not None})
+    formats = recognise(table, spec, labels, {at: NUMBER for at in amounts if at is not None})
     drop_non_data(table, vouched=roles.categorical, refuse_doubtful=True)
     taken_as_given = {roles.weight, *labels, *roles.numeric, *roles.dropped}
     codes = {
@@ -86,8 +86,8 @@ def _from_table(source: Source, spec: File, fold_column: str | None) -> Dataset:
         if isinstance(one, Number):
             inputs[position] = replace(one, missing=codes.get(position, ()))
     numbered = (len(columns), roles.target + 1) if spec.header is False else None
-    encoding = Encoding(tuple(inputs.values()), habits, spec.missing, table.untidy_names, numbered)
-    X = encoding.matrix([columns[position] for position in inputs])
+    encoding = Encoding(tuple(inputs.values()), formats, spec.missing, table.untidy_names, numbered)
+    X = feature_matrix(encoding, [columns[position] for position in inputs])
     cautions, maybe_codes = _inspected(table, roles, inputs, y, CLASSIFICATION if classes else task)
     schema = Schema(
         n_samples=len(y),
@@ -127,7 +127,7 @@ def _times(table: Table, roles: _Roles) -> dict[str, Time]:
     return times
 
 
-def _roles(table: Table, spec: File, fold_column: str | None) -> _Roles:
+def _roles(table: Table, spec: FileOptions, fold_column: str | None) -> _Roles:
     if not spec.target:
         known = listed([column.name for column in table.columns if column.name], most=12)
         raise InputError(f"Name the column to predict with dataset.target. There are {known}.")
@@ -163,7 +163,7 @@ def _drop_rows_without_target(table: Table, position: int, as_written: bool) -> 
         table.keep_rows(~without)
 
 
-def _from_svmlight(source: Source, spec: File, fold_column: str | None) -> Dataset:
+def _from_svmlight(source: Source, spec: FileOptions, fold_column: str | None) -> Dataset:
     if spec.weight or spec.categorical or spec.numeric or spec.missing:
         raise InputError(
             "An svmlight file has no named columns. "

@@ -5,18 +5,14 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from regbench.data.encoding import Category, Date, Input, Number
-from regbench.data.identifiers import (
-    are_number_identifiers,
-    counts_rows,
-    is_index,
-)
+from regbench.data.columns.identifiers import are_number_identifiers, counts_rows, is_index
 from regbench.data.limits import MAX_LEVELS
 from regbench.data.tables.levels import levels_of, mostly_stand_alone
-from regbench.data.tables.options import COMMA, DATE
+from regbench.data.tables.options import COMMA
 from regbench.data.tables.table import Column
 from regbench.data.tables.words import MISSING, counted, level_key, listed, quoted
 from regbench.errors import InputError
+from regbench.schema import DATE, Category, Date, Input, Number
 
 _FEW_ROWS = 20  # which may be numbered 1, 2, 3 by design
 
@@ -83,7 +79,7 @@ def _measure(column: Column, remarks: dict[str, list[str]], vouched: bool = Fals
     if parsed.kind == DATE:
         remarks["Dates, as days since 1970: {}."].append(column.name)
         return Date(column.name)
-    if parsed.habit == COMMA:
+    if parsed.format == COMMA:
         remarks["Read with a decimal comma: {}."].append(column.name)
     if parsed.unit:
         unit = "% (as fractions)" if parsed.unit == "%" else parsed.unit

@@ -11,9 +11,10 @@ from typing import ClassVar
 import numpy as np
 
 from regbench.arrays import Floats, Matrix
-from regbench.data.dataset import CLASSIFICATION, TASKS, Dataset, Schema, Truth, refuse_fold_column
+from regbench.data.dataset import CLASSIFICATION, TASKS, Dataset, refuse_fold_column
 from regbench.data.limits import MAX_CLASSES, require_shape
 from regbench.errors import InputError, require_choice
+from regbench.schema import Schema, Truth
 
 SHRINK = "Lower dataset.n_samples or dataset.n_features."
 

@@ -1,0 +1,1 @@
+"""What the synthetic datasets share: correlated features, and a response drawn from them."""

@@ -1,0 +1,131 @@
+"""What is known of a dataset without its rows. Results and stored models carry it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate, pairwise, starmap
+from typing import ClassVar
+
+import numpy as np
+
+from regbench.arrays import Floats, Indices
+
+NUMBER, DATE = "number", "date"  # the kinds of column, beside text
+BLANK = "(blank)"
+
+
+@dataclass(frozen=True)
+class Number:
+    kind: ClassVar[str] = NUMBER
+
+    name: str
+    unit: str = ""
+    missing: Sequence[float] = ()  # codes such as -999, which the training table had
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [self.name]
+
+
+@dataclass(frozen=True)
+class Date:
+    kind: ClassVar[str] = DATE
+
+    name: str
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [self.name]
+
+
+@dataclass(frozen=True)
+class Category:
+    """One feature a level, or one for the second of two levels."""
+
+    kind: ClassVar[str] = "category"
+
+    name: str
+    levels: Sequence[str]
+
+    @property
+    def feature_names(self) -> list[str]:
+        levels = self.levels[1:] if len(self.levels) == 2 else self.levels
+        return [f"{self.name}={level or BLANK}" for level in levels]
+
+
+Input = Number | Date | Category
+INPUT_KINDS: dict[str, type[Input]] = {kind.kind: kind for kind in (Number, Date, Category)}
+
+
+@dataclass(frozen=True)
+class Formats:
+    """How a table writes numbers and dates. `None` where nothing shows it."""
+
+    decimal: str | None = None
+    date_order: str | None = None
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """How a table's columns become features. It is stored with a model, to treat new rows alike.
+
+    No statistic of the rows is kept here. Missing values stay NaN, for each fit to impute from its
+    own training rows. The levels' training shares likewise stand in for a level that those lack.
+    """
+
+    inputs: tuple[Input, ...]
+    formats: Formats = field(default_factory=Formats)
+    missing: tuple[str, ...] = ()  # the user's own spellings
+    untidy_names: Mapping[str, str] = field(default_factory=dict)  # as the header had them
+    # Of a table with no header: how many columns it had, and which was the target, from 1.
+    numbered: Sequence[int] | None = None
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(name for source in self.inputs for name in source.feature_names)
+
+    @cached_property
+    def spans(self) -> list[tuple[Input, slice]]:
+        """Each input, with where its features are."""
+        edges = accumulate((len(source.feature_names) for source in self.inputs), initial=0)
+        return list(zip(self.inputs, starmap(slice, pairwise(edges)), strict=True))
+
+    @cached_property
+    def one_hot(self) -> Indices:
+        """For each feature, its input's position if that has one feature a level, and else −1."""
+        sizes = np.array([span.stop - span.start for _, span in self.spans])
+        return np.where(sizes > 1, np.arange(len(sizes)), -1).repeat(sizes)
+
+
+@dataclass(frozen=True)
+class Truth:
+    """The model that drew synthetic data. Shapes are those of `LinearModel`."""
+
+    coef: Floats
+    intercept: Floats
+    noise_sd: float | None  # None for classes
+    # Maps rows b, of shape (m, p), to each bᵀΣb. Σ itself would not fit in memory for wide data.
+    signal_variance: Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What is known of a dataset without its rows. It travels with the result."""
+
+    n_samples: int
+    feature_names: tuple[str, ...]
+    target_name: str = "y"
+    classes: tuple[str, ...] | None = None  # None for regression
+    truth: Truth | None = None
+    notes: tuple[str, ...] = ()  # what was read and decided, for the user
+    digest: str | None = None  # SHA-256 of fixed data's source, such as a file; None for a draw
+    encoding: Encoding | None = None  # how a table's columns became the features
+    is_sparse: bool = False  # the features came as a sparse matrix, as new rows then may
+    cautions: tuple[str, ...] = ()  # what in the data would mislead, with the remedy
+    maybe_codes: tuple[int, ...] = ()  # the features that hold a few whole numbers
+    index_range: tuple[int, int] | None = None  # an svmlight file's first and last index
+    # These two are filled in by `load_dataset`.
+    content: str | None = None  # SHA-256 of the data as loaded
+    ranges: Floats | None = None  # (2, features): about the least and the greatest value
