@@ -46,7 +46,19 @@ def recognise(
     An ambiguous cell follows the user's option, else its column, else the other columns, else the
     formats `learnt` from the training table. Columns in `keep_text` keep their cells as written.
     """
-    known_kinds, learnt = known_kinds or {}, learnt or Formats()
+    formats = _parse_columns(table, options, keep_text, known_kinds or {}, learnt or Formats())
+    # Only now is the text gone: while any one column of it lives, it pins the pages of all.
+    pa.default_memory_pool().release_unused()
+    return formats
+
+
+def _parse_columns(
+    table: Table,
+    options: ReadOptions,
+    keep_text: Collection[int],
+    known_kinds: Mapping[int, str],
+    learnt: Formats,
+) -> Formats:
     for position, column in enumerate(table.columns):
         table.columns[position] = _blanked(column, options.missing)
     looks = [_look(column, known_kinds.get(at)) for at, column in enumerate(table.columns)]
@@ -74,7 +86,6 @@ def recognise(
         else:
             continue
         table.columns[position] = _settled(column, parsed, options.missing, position in keep_text)
-    pa.default_memory_pool().release_unused()
     return Formats(_chosen(options.decimal) or mark, _chosen(options.date_order) or order)
 
 
