@@ -1,12 +1,19 @@
-"""CSV, TSV and their kin."""
+"""Delimited text, such as CSV and TSV: its separator, its header and its rows of data."""
 
-import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from regbench.data.tables.grid import JOINT, gather, is_empty, packed
+from regbench.data.tables.grid import (
+    JOINT,
+    Block,
+    Rows,
+    block_rows,
+    gather,
+    is_empty,
+    packed_blocks,
+)
 from regbench.data.tables.header import (
     HEAD_CHARACTERS,
     HEAD_ROWS,
@@ -15,20 +22,19 @@ from regbench.data.tables.header import (
     refuse_data_as_header,
     skipped_above,
 )
+from regbench.data.tables.lines import clean_cells, split_rows
 from regbench.data.tables.table import Table
 from regbench.data.tables.words import name_key, on_lines
 from regbench.errors import InputError
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-Rows = Iterator[tuple[int, str]]  # line numbers, and rows packed by `grid.packed`
-
-_LONGEST_CELL = 1 << 24  # characters; a map's outline or a document passes the library's default
 
 
 @dataclass(frozen=True)
 class Layout:
     separator: str
     header_line: int  # or the last before the data
+    data_line: int | None  # where the next row starts, if the head shows it
     names: list[str]
     skipped_above: bool
     below: list[list[str]]
@@ -48,9 +54,8 @@ def read_delimited(text: Iterator[str], wanted: Sequence[str], has_header: bool 
     layout = max(layouts, key=lambda layout: layout.score)
     if has_header is None and wanted:
         refuse_data_as_header(layout.names, layout.below, wanted[0], layout.header_line)
-    rows = _rows(chain(head, text), layout.separator)
     remarks: list[int] = []
-    table = gather(layout.names, _body(rows, layout, remarks))
+    table = gather(layout.names, _blocks(head, text, layout, remarks))
     table.separator = layout.separator
     if layout.skipped_above:
         table.notes.append(skipped_above(layout.header_line, has_header))
@@ -73,7 +78,7 @@ def _layout(
 ) -> Layout | None:
     lines, rows = [], []
     with suppress(InputError):  # the wrong separator, or a head that ends inside quotes
-        for line, row in _rows(head, separator):
+        for line, row in split_rows(head, separator):
             if row.strip():
                 lines.append(line)
                 rows.append(row.split(JOINT))
@@ -88,7 +93,7 @@ def _layout(
             separator != " ",
             fitting + (separator != ",") / 1e3,
         )
-        return Layout(separator, lines[first] - 1, names, first > 0, [], score)
+        return Layout(separator, lines[first] - 1, lines[first], names, first > 0, [], score)
     header = find_header(rows, wanted)
     names, below = rows[header.position], rows[header.position + 1 :]
     if separator == " " and names[0] == "#":  # as NumPy writes a header
@@ -102,7 +107,8 @@ def _layout(
     # Any separator that a file lacks splits it into one column, which fits perfectly.
     splits = len(names) > 1 and fitting > 0.5 and (separator != " " or header.n_wanted > 0)
     score = header.n_wanted, splits, fitting
-    return Layout(separator, lines[header.position], names, header.position > 0, below, score)
+    line, data_line = lines[header.position], lines[header.position + 1] if below else None
+    return Layout(separator, line, data_line, names, header.position > 0, below, score)
 
 
 def _has_row_names(names: list[str], rows: list[list[str]]) -> bool:
@@ -115,50 +121,36 @@ def _has_row_names(names: list[str], rows: list[list[str]]) -> bool:
     )
 
 
-def _rows(text: Iterable[str], separator: str) -> Rows:
-    lines = enumerate(text, start=1)
-    quoted_rows = _QuotedRows(lines, separator)
-    for number, line in lines:
-        line = line.strip().replace("\t", " ") if separator == " " else line.rstrip("\n")
-        if '"' in line or JOINT in line:
-            yield number, packed(quoted_rows.cells(number, line))
-        elif separator == " ":
-            yield number, JOINT.join(line.split())
-        else:
-            yield number, line.replace(separator, JOINT)
+def _blocks(
+    head: list[str], text: Iterator[str], layout: Layout, remarks: list[int]
+) -> Iterator[Block]:
+    """Clean lines go straight to pyarrow. From the first block that is not, rows go one by one."""
+    width, size = len(layout.names), block_rows(1 + sum(map(len, head)) // len(head))
+    line = layout.data_line or 1
+    text = chain(head[line - 1 :], text)
+    while layout.data_line:
+        lines, error = _read_ahead(text, size)
+        if error or not lines or (cells := clean_cells(lines, layout.separator, width)) is None:
+            text = chain(lines, error or text)
+            break
+        yield range(line, line := line + len(lines)), cells
+    rows = split_rows(text, layout.separator, line)
+    yield from packed_blocks(_body(rows, layout, remarks), width)
 
 
-class _QuotedRows:
-    """Splits rows with quotes, which may run on into the lines that follow."""
+def _read_ahead(text: Iterator[str], count: int) -> tuple[list[str], Iterator[str] | None]:
+    """Lines, and any error in decoding the next: that waits, so that the first fault is told."""
+    lines: list[str] = []
+    try:
+        lines += islice(text, count)
+    except UnicodeError as error:
+        return lines, _raising(error)
+    return lines, None
 
-    def __init__(self, following: Iterator[tuple[int, str]], separator: str) -> None:
-        self._following, self._separator = following, separator
-        self._first = ""
-        self._taken: list[str] = []
-        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-        self._reader = csv.reader(self._lines(), delimiter=separator, skipinitialspace=True)
 
-    def cells(self, number: int, line: str) -> list[str]:
-        self._first, self._taken = line + "\n", []
-        try:
-            cells = next(self._reader)
-        except csv.Error:
-            cells = []
-        if not cells or (len(self._taken) > 1 and self._are_whole_rows(len(cells))):
-            raise InputError(
-                f'Line {number} opens a quote (") that does not close. Remove or double it.'
-            )
-        return cells
-
-    def _lines(self) -> Iterator[str]:
-        while line := next(self._following, (0, ""))[1] if self._taken else self._first:
-            self._taken.append(line)
-            yield line
-        raise csv.Error
-
-    def _are_whole_rows(self, width: int) -> bool:
-        """A quote that was never meant to open swallows whole rows, up to the next quote."""
-        return all(line.count(self._separator) == width - 1 for line in self._taken)
+def _raising(error: Exception) -> Iterator[str]:
+    yield from ()
+    raise error
 
 
 def _body(rows: Rows, layout: Layout, remarks: list[int]) -> Rows:

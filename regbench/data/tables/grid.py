@@ -1,7 +1,8 @@
-"""Rows of text cells, gathered into columns without a Python object for each cell."""
+"""Rows of text cells, gathered into columns by pyarrow, without a Python object for each cell."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +14,12 @@ from regbench.data.tables.table import Table
 JOINT = "\x1f"  # between the cells of a packed row
 TOO_LARGE = "Give a sample of its rows or fewer columns, or use a larger machine."
 
+Rows: TypeAlias = Iterable[tuple[int, str]]  # line numbers, and packed rows
+Block: TypeAlias = tuple[Sequence[int], pa.Table]  # line numbers, and the cells of those rows
+
+# Larger blocks hold more text twice; smaller ones pay pyarrow's cost for each column more often.
 _BLOCK_CHARACTERS = 1 << 21
-_FEWEST_BLOCK_ROWS = 2_000  # every block costs a little for each column
+_FEWEST_BLOCK_ROWS = 2_000
 _GAPS = str.maketrans("\r\n" + JOINT, "   ")
 _EMPTY = re.compile(r"[-=_:+\s]*")  # the joint counts as white space
 
@@ -31,38 +36,53 @@ def is_empty(row: str) -> bool:
     return _EMPTY.fullmatch(row) is not None
 
 
-def gather(names: Sequence[str], rows: Iterable[tuple[int, str]]) -> Table:
-    """A table from line numbers and packed rows, each with a cell for every name."""
-    blocks, lines, block, size = [], [], [], 0
+def block_rows(row_length: int) -> int:
+    """How many rows of this many characters make a block."""
+    return max(_BLOCK_CHARACTERS // row_length, _FEWEST_BLOCK_ROWS)
+
+
+def packed_blocks(rows: Rows, width: int) -> Iterator[Block]:
+    """The rows that are not empty, each of which has `width` cells."""
+    lines, block, size = [], [], 0
     for line, row in rows:
         if is_empty(row):
             continue
         lines.append(line)
         block.append(row)
         if (size := size + len(row)) > _BLOCK_CHARACTERS and len(block) >= _FEWEST_BLOCK_ROWS:
-            require_shape(len(lines), len(names), TOO_LARGE)
-            # Numbers take 8 bytes a cell, on top of the text that is held already.
-            require_memory(8 * len(lines) * len(names), "The table", TOO_LARGE)
-            blocks.append(_split(block, len(names)))
-            block, size = [], 0
+            yield lines, split("\n".join([*block, ""]).encode(), width, JOINT)
+            lines, block, size = [], [], 0
     if block:
-        blocks.append(_split(block, len(names)))
-    table = Table(np.array(lines, dtype=np.intp))
-    if blocks:
-        for name, cells in zip(names, pa.concat_tables(blocks).columns, strict=True):
+        yield lines, split("\n".join([*block, ""]).encode(), width, JOINT)
+
+
+def gather(names: Sequence[str], blocks: Iterable[Block]) -> Table:
+    lines, parts, n = [np.empty(0, np.intp)], [], 0
+    for numbers, cells in blocks:
+        if (n := n + len(numbers)) >= _FEWEST_BLOCK_ROWS:
+            require_shape(n, len(names), TOO_LARGE)
+            # Numbers take 8 bytes a cell, on top of the text that is held already.
+            require_memory(8 * n * len(names), "The table", TOO_LARGE)
+        lines.append(np.array(numbers, np.intp))
+        parts.append(cells)
+    table = Table(np.concatenate(lines))
+    if parts:
+        for name, cells in zip(names, pa.concat_tables(parts).columns, strict=True):
             table.add(name, cells)
     return table
 
 
-def _split(rows: list[str], width: int) -> pa.Table:
-    text = "\n".join([*rows, ""]).encode()
+def split(text: bytes, width: int, separator: str) -> pa.Table:
+    """Lines of UTF-8 as columns of text, null where blank. Packed rows have no quoting."""
     names = list(map(str, range(width)))
     return csv.read_csv(
         pa.BufferReader(text),
         csv.ReadOptions(
             column_names=names, block_size=min(len(text) + 1, 1 << 30), use_threads=False
         ),
-        csv.ParseOptions(delimiter=JOINT, quote_char=False),
+        csv.ParseOptions(
+            delimiter=separator, quote_char=separator != JOINT and '"', ignore_empty_lines=False
+        ),
         csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),
             null_values=[""],

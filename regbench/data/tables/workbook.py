@@ -13,7 +13,7 @@ from python_calamine import (
     SheetTypeEnum,
 )
 
-from regbench.data.tables.grid import gather, packed
+from regbench.data.tables.grid import gather, packed, packed_blocks
 from regbench.data.tables.header import (
     HEAD_ROWS,
     find_header,
@@ -49,7 +49,8 @@ def read_workbook(stream: IO[bytes], wanted: Sequence[str], options: ReadOptions
         line, columns = n_above + 1, rows[n_above]
     if options.header is None and wanted:
         refuse_data_as_header(columns, rows[line:HEAD_ROWS], wanted[0], line)
-    table = gather(columns, enumerate(map(packed, rows[line:]), start=line + 1))
+    body = enumerate(map(packed, rows[line:]), start=line + 1)
+    table = gather(columns, packed_blocks(body, len(columns)))
     if len(names) > 1:
         table.notes.append(f"Took the sheet {quoted(sheet.name)}.")
     if any(map(any, rows[:n_above])):
