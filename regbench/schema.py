@@ -112,20 +112,53 @@ class Truth:
 
 @dataclass(frozen=True)
 class Schema:
-    """What is known of a dataset without its rows. It travels with the result."""
+    """What is known of a dataset without its rows. It travels with the result.
+
+    A dataset of your own needs only the first two parameters, and `classes` for classification.
+
+    Parameters
+    ----------
+    n_samples : int
+        The number of rows.
+    feature_names : tuple of str
+        A name for each column of X.
+    target_name : str, default "y"
+        The target's name in reports.
+    classes : tuple of str, optional
+        The class labels, in which y holds positions. None for regression.
+    truth : Truth, optional
+        The model that drew synthetic data. The fit is then scored against it too.
+    notes : tuple of str
+        Sentences for the user on what was read and decided.
+    digest : str, optional
+        SHA-256 of fixed data's source, such as a file; by default `content`. None for a draw.
+    encoding : Encoding, optional
+        How a table's columns became the features.
+    is_sparse : bool, default False
+        Whether the features came as a sparse matrix, as new rows then may.
+    cautions : tuple of str
+        Sentences on what in the data would mislead, each with its remedy.
+    maybe_codes : tuple of int
+        The positions of the features that hold a few whole numbers, and so may be labels.
+    index_range : (int, int), optional
+        An svmlight file's first and last index.
+    content : str, optional
+        SHA-256 of the data as loaded. regbench fills it in.
+    ranges : ndarray of shape (2, n_features), optional
+        About the least and the greatest value of each feature. regbench fills it in.
+    """
 
     n_samples: int
     feature_names: tuple[str, ...]
     target_name: str = "y"
-    classes: tuple[str, ...] | None = None  # None for regression
+    classes: tuple[str, ...] | None = None
     truth: Truth | None = None
-    notes: tuple[str, ...] = ()  # what was read and decided, for the user
-    digest: str | None = None  # SHA-256 of fixed data's source, such as a file; None for a draw
-    encoding: Encoding | None = None  # how a table's columns became the features
-    is_sparse: bool = False  # the features came as a sparse matrix, as new rows then may
-    cautions: tuple[str, ...] = ()  # what in the data would mislead, with the remedy
-    maybe_codes: tuple[int, ...] = ()  # the features that hold a few whole numbers
-    index_range: tuple[int, int] | None = None  # an svmlight file's first and last index
-    # These two are filled in by `load_dataset`.
-    content: str | None = None  # SHA-256 of the data as loaded
-    ranges: Floats | None = None  # (2, features): about the least and the greatest value
+    notes: tuple[str, ...] = ()
+    digest: str | None = None
+    encoding: Encoding | None = None
+    is_sparse: bool = False
+    cautions: tuple[str, ...] = ()
+    maybe_codes: tuple[int, ...] = ()
+    index_range: tuple[int, int] | None = None
+    content: str | None = None
+    ranges: Floats | None = None

@@ -22,14 +22,42 @@ class Time(NamedTuple):
 
 @dataclass(frozen=True)
 class Dataset:
+    """Features and a target, as a dataset's `load` returns them.
+
+    Parameters
+    ----------
+    schema : Schema
+        The names of the features and classes, and the number of rows.
+    X : ndarray or scipy.sparse.csr_array of shape (n_samples, n_features)
+        The features as float64, in their own units. NaN is a missing value, which each fit imputes
+        from its training rows.
+    y : ndarray of shape (n_samples,)
+        The target as floats: numbers, or positions in `schema.classes`.
+    weights : ndarray of shape (n_samples,), optional
+        Sample weights, 0 or more.
+    fold_labels : ndarray of int, of shape (n_samples,), optional
+        The values of `cv.column` as ranks 0, 1, …, where equal values have equal ranks.
+    fold_labels_ordered : bool, default True
+        False for text, whose ranks are no order in time.
+    lines : ndarray of int, of shape (n_samples,), optional
+        Each row's line in its file, for messages.
+    times : mapping of str to Time, optional
+        The columns that could order the rows in time, by name.
+
+    Examples
+    --------
+    >>> X, y = np.array([[1.0, 0.5], [2.0, np.nan], [4.0, 1.5]]), np.array([0.0, 1.0, 1.0])
+    >>> data = Dataset(Schema(3, ("age", "dose"), classes=("ill", "well")), X, y)
+    """
+
     schema: Schema
-    X: Matrix  # float64, dense or CSR; NaN is a missing value, which each fit imputes
-    y: Floats  # numbers, or positions in `schema.classes`
+    X: Matrix
+    y: Floats
     weights: Floats | None = None
-    fold_labels: Indices | None = None  # `cv.column` as ranks 0, 1, …: equal values, equal ranks
-    fold_labels_ordered: bool = True  # False for text, whose ranks are no order in time
-    lines: Indices | None = None  # where each row is in its file
-    times: Mapping[str, Time] = field(default_factory=dict)  # the columns that could order the rows
+    fold_labels: Indices | None = None
+    fold_labels_ordered: bool = True
+    lines: Indices | None = None
+    times: Mapping[str, Time] = field(default_factory=dict)
 
 
 def count_gaps(X: Matrix) -> int:

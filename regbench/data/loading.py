@@ -1,4 +1,4 @@
-"""Load a job's data, and digest it. A source's own word on whether it has changed is not needed."""
+"""Load a job's data, and digest it, so that a source need not say whether it has changed."""
 
 import hashlib
 from dataclasses import replace
@@ -10,7 +10,7 @@ from regbench.arrays import Floats, Matrix
 from regbench.data.dataset import Dataset
 from regbench.job import DatasetSpec
 
-_CHUNK_ELEMENTS = 2**20
+_CHUNK_ELEMENTS = 2**20  # hashed at a time: larger chunks take more memory, and smaller more calls
 
 
 def is_fixed(spec: DatasetSpec) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from regbench.arrays import Floats
 from regbench.data.generators.correlation import Autoregressive, Blocks, Structure
-from regbench.data.generators.response import SHRINK, LinearPopulation, require_within
+from regbench.data.generators.response import SIZE_REMEDY, LinearPopulation, require_within
 from regbench.data.limits import BYTES_PER_DENSE_CELL, require_memory
 from regbench.errors import require_choice
 
@@ -35,7 +35,7 @@ class Synthetic(LinearPopulation):
 
     def draw_features(self, rng: np.random.Generator) -> Floats:
         n, p = self.n_samples, self.n_features
-        require_memory(BYTES_PER_DENSE_CELL * n * p, f"A table of {n:,} × {p:,}", SHRINK)
+        require_memory(BYTES_PER_DENSE_CELL * n * p, f"A table of {n:,} × {p:,}", SIZE_REMEDY)
         X = rng.standard_normal((n, p))
         STRUCTURES[self.structure](self).correlate(X[:, : self.n_correlated], rng)
         return X

@@ -68,7 +68,7 @@ def rows_from_file(
         at for at, source in labels.items() if level_codes(source, table.columns[at]).min() >= 0
     ]
     # A row in doubt gets a prediction, which harms no other row.
-    drop_non_data(table, vouched=familiar, refuse_doubtful=False)
+    drop_non_data(table, declared=familiar, refuse_doubtful=False)
     rows = _encoded(predictor, table, positions)
     if gaps := count_gaps(rows.X):
         rows.notes.append(f"{counted(gaps, 'missing value')}: the training mean stands in.")

@@ -84,7 +84,7 @@ def test_a_stray_or_ambiguous_cell_is_refused_by_line(column, cells, message):
 )
 def test_a_column_at_once_reads_as_its_cells_do_one_by_one(texts, mark, unit):
     parsed = parse_numbers(pa.chunked_array([texts]), mark, unit)
-    for text, value, stray in zip(texts, parsed.values, parsed.strays, strict=True):
+    for text, value, stray in zip(texts, parsed.values, parsed.invalid, strict=True):
         assert stray or value == written_number(text).value(mark)
 
 

@@ -15,7 +15,7 @@ from regbench.schema import Category, Date, Encoding, Input, Number
 # Each row's one entry for a column: its position among that column's features, and its value.
 Entries: TypeAlias = tuple[Indices | int, Floats]
 
-_CACHED_ROWS = 2_048
+_BLOCK_ROWS = 2_048  # more would overflow the CPU cache, and fewer cost more Python calls
 
 
 def feature_matrix(encoding: Encoding, columns: Sequence[Column]) -> Matrix:
@@ -62,10 +62,10 @@ def level_codes(category: Category, column: Column) -> Indices:
 
 
 def _dense(entries: list[Entries], starts: Sequence[int], shape: tuple[int, int]) -> Matrix:
-    """Row by row in memory, as the engine reads it. Columns go in a cacheful of rows at a time."""
+    """Row by row in memory, as the engine reads it. Columns go in a block of rows at a time."""
     X = np.zeros(shape)
-    for first in range(0, len(X), _CACHED_ROWS):
-        block = X[rows := slice(first, first + _CACHED_ROWS)]
+    for first in range(0, len(X), _BLOCK_ROWS):
+        block = X[rows := slice(first, first + _BLOCK_ROWS)]
         for start, (offsets, values) in zip(starts, entries, strict=True):
             if isinstance(offsets, int):
                 block[:, start + offsets] = values[rows]

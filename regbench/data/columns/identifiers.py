@@ -1,11 +1,11 @@
-"""Columns that only tell rows apart. In a sorted table they would give the target away."""
+"""Columns that only tell rows apart. In a sorted table they would leak the target."""
 
 import re
 from collections.abc import Collection
 
 import numpy as np
 
-from regbench.data.tables.levels import mostly_stand_alone
+from regbench.data.tables.levels import mostly_unique
 from regbench.data.tables.table import Column
 from regbench.data.tables.words import words_in
 from regbench.schema import NUMBER
@@ -29,10 +29,10 @@ def has_identifier_name(name: str) -> bool:
     return bool(_ID_WORDS & {*words[:1], *words[-1:]} or _ID_NAME.fullmatch(" ".join(words)))
 
 
-def is_index(column: Column, columns: Collection[Column], leads: bool) -> bool:
+def is_index(column: Column, columns: Collection[Column], is_first: bool) -> bool:
     if column.is_index or _INDEX.fullmatch(column.name):
         return True
-    if not (leads and column.name in _INDEX_OR_FEATURE and len(columns) > 1):
+    if not (is_first and column.name in _INDEX_OR_FEATURE and len(columns) > 1):
         return False
     is_a_variable = column.name == "X" and sum(len(other.name) == 1 for other in columns) > 1
     return not is_a_variable and counts_rows(column)
@@ -61,7 +61,7 @@ def are_number_identifiers(column: Column) -> bool:
     if not (is_plain and len(values) > 1 and values[0] >= 0 and (values % 1 == 0).all()):
         return False
     return (
-        mostly_stand_alone(column)
+        mostly_unique(column)
         if is_named
         else bool(np.ptp(values) < 2 * len(values) and counts.max() == 1)
     )

@@ -7,14 +7,14 @@ import numpy as np
 
 from regbench.data.columns.identifiers import are_number_identifiers, counts_rows, is_index
 from regbench.data.limits import MAX_LEVELS
-from regbench.data.tables.levels import levels_of, mostly_stand_alone
+from regbench.data.tables.levels import levels_of, mostly_unique
 from regbench.data.tables.options import COMMA
 from regbench.data.tables.table import Column
 from regbench.data.tables.words import MISSING, counted, level_key, listed, quoted
 from regbench.errors import InputError
 from regbench.schema import DATE, Category, Date, Input, Number
 
-_FEW_ROWS = 20  # which may be numbered 1, 2, 3 by design
+_FEW_ROWS = 20  # up to this many may be numbered 1, 2, 3 by design, and get no note
 
 
 def choose_inputs(
@@ -28,15 +28,17 @@ def choose_inputs(
     remarks: dict[str, list[str]] = defaultdict(list)
     for position, column in columns.items():
         if position in categorical:
-            choice = _category(column, remarks, vouched=True)
+            choice = _category(column, remarks, declared=True)
         elif position in numeric:
-            choice = _measure(column, remarks, vouched=True)
+            choice = _number_or_date(column, remarks, declared=True)
         elif not column.name:
-            choice = _unnamed(column, position, leads=not inputs)
-        elif is_index(column, columns.values(), leads=position < 2 and not inputs):
+            choice = _unnamed(column, position, is_first=not inputs)
+        elif is_index(column, columns.values(), is_first=position < 2 and not inputs):
             choice = "as an index"
         else:
-            choice = _measure(column, remarks) if column.parsed else _category(column, remarks)
+            choice = (
+                _number_or_date(column, remarks) if column.parsed else _category(column, remarks)
+            )
         if not isinstance(choice, str):
             inputs[position] = choice
         elif column.name:
@@ -51,9 +53,9 @@ def choose_inputs(
     return inputs
 
 
-def _unnamed(column: Column, position: int, leads: bool) -> str:
+def _unnamed(column: Column, position: int, is_first: bool) -> str:
     """An index or a side note is left out. Other numbers may have slipped out of their column."""
-    if column.parsed and not leads and not counts_rows(column):
+    if column.parsed and not is_first and not counts_rows(column):
         line = column.lines[np.isfinite(column.parsed.values).argmax()]
         raise InputError(
             f"Column {position + 1} has no name, but it has a value on line {line}. "
@@ -62,18 +64,20 @@ def _unnamed(column: Column, position: int, leads: bool) -> str:
     return "without a name"
 
 
-def _measure(column: Column, remarks: dict[str, list[str]], vouched: bool = False) -> Input | str:
+def _number_or_date(
+    column: Column, remarks: dict[str, list[str]], declared: bool = False
+) -> Input | str:
     """A number or date input, or else why the column is left out."""
     parsed = column.parsed
     assert parsed
-    if not vouched and are_number_identifiers(column):
+    if not declared and are_number_identifiers(column):
         return "as identifiers (dataset.numeric keeps them)"
     remedy = (
         "take the column out of dataset.numeric"
-        if vouched
+        if declared
         else "name the column in dataset.categorical or dataset.drop"
     )
-    column.refuse_strays(f"Or {remedy}.")
+    column.refuse_invalid(f"Or {remedy}.")
     if np.isnan(parsed.values).all():
         return "empty"
     if parsed.kind == DATE:
@@ -84,18 +88,18 @@ def _measure(column: Column, remarks: dict[str, list[str]], vouched: bool = Fals
     if parsed.unit:
         unit = "% (as fractions)" if parsed.unit == "%" else parsed.unit
         remarks[f"Read as numbers in {unit}: {{}}."].append(column.name)
-    if not vouched and len(parsed.values) > _FEW_ROWS and counts_rows(column):
+    if not declared and len(parsed.values) > _FEW_ROWS and counts_rows(column):
         remarks["Kept, but may only number the rows (see dataset.drop): {}."].append(column.name)
     return Number(column.name, parsed.unit)
 
 
-def _category(column: Column, remarks: dict[str, list[str]], vouched: bool = False) -> Input | str:
+def _category(column: Column, remarks: dict[str, list[str]], declared: bool = False) -> Input | str:
     """A one-hot input, or else why the column is left out."""
-    if not vouched and mostly_stand_alone(column):
+    if not declared and mostly_unique(column):
         if column.why_labels:
             return f"as identifiers, being {column.why_labels} (dataset.numeric keeps them)"
         return "as identifiers (dataset.categorical keeps them)"
-    levels = levels_of(column, as_written=vouched)
+    levels = levels_of(column, as_written=declared)
     count = len(levels.labels)
     for remark in levels.remarks:
         remarks[remark].append(column.name)

@@ -1,4 +1,4 @@
-"""One look over a table's columns, for what would mislead whoever fits it as it stands."""
+"""Checks of a table's columns, for what would mislead whoever fits it as it stands."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,12 +14,14 @@ from regbench.data.tables.table import Column
 from regbench.data.tables.words import counted, listed, quoted
 from regbench.schema import DATE
 
-_MOST_CODES = 12  # distinct whole numbers that may be labels
+# These trade missed faults against false alarms.
 _FEWEST_ROWS = 20  # below this, anything may be chance
-_ROWS_A_CODE = 5
-_MOST_WILD = 3  # distinct values
-_WILD_GAP = 3  # times the range of the other values
-_GLANCE = 200  # rows
+_MOST_CODES = 12  # distinct whole numbers that may be labels; more would take in small counts
+_ROWS_PER_CODE = 5  # on average; with fewer, a small table's amounts would pass for labels
+_MOST_OUTLIERS = 3  # distinct values at one end; more would take in a long tail
+_OUTLIER_GAP = 3  # times the range of the other values; less would flag skewed columns
+
+_LEAK_SAMPLE = 200  # rows tested first, so that most columns are never sorted in full
 
 
 class Inspection(NamedTuple):
@@ -32,20 +34,20 @@ def inspect(features: Sequence[Column], target: Column, y: Floats, task: str) ->
     if len(y) < _FEWEST_ROWS:
         return Inspection([], [])
     are_classes = task == CLASSIFICATION
-    codes, wild, maybe_codes = [], [], []
+    codes, outliers, maybe_codes = [], [], []
     cautions: list[str] = []
     for column in features if are_classes else [target, *features]:
         values, counts = column.distinct_values()
         codes.append((column.name, _missing_code(column, values, counts)))
-        wild.append((column.name, _wild_cell(column, values, counts)))
-        is_few = 3 <= len(values) <= min(_MOST_CODES, counts.sum() / _ROWS_A_CODE)
+        outliers.append((column.name, _outlier(column, values, counts)))
+        is_few = 3 <= len(values) <= min(_MOST_CODES, counts.sum() / _ROWS_PER_CODE)
         if is_few and (values % 1 == 0).all() and not _holds_dates(column):
             if column is not target:
                 maybe_codes.append(column.name)
             elif task == AUTO:
                 cautions += _coded_target(target, values)
-    cautions += [*_first_of(codes), *_first_of(wild)]
-    if leaks := [one.name for one in features if _gives_away(one.values, y, are_classes)]:
+    cautions += [*_first_of(codes), *_first_of(outliers)]
+    if leaks := [one.name for one in features if _leaks_target(one.values, y, are_classes)]:
         how = "separates the classes" if are_classes else "puts the rows in the target's order"
         cautions.append(
             f"A possible leak: {listed(leaks)}{' each' * (len(leaks) > 1)} {how} without one "
@@ -67,9 +69,10 @@ def _first_of(found: list[tuple[str, str | None]]) -> Iterator[str]:
 def _ends(values: Floats, counts: Indices) -> Iterator[tuple[Floats, Indices, Floats, float]]:
     """The one, two or three outermost values at each end, with their counts, the other values,
     and the gap between the two as a multiple of those others' range."""
-    n_spare = _MOST_WILD if len(values) > _MOST_CODES else 0  # the other end may be wild as well
+    # The other end may hold outliers too.
+    n_spare = _MOST_OUTLIERS if len(values) > _MOST_CODES else 0
     for inwards, repeats in (values, counts), (values[::-1], counts[::-1]):
-        for size in range(1, min(_MOST_WILD, len(values) - 3) + 1):
+        for size in range(1, min(_MOST_OUTLIERS, len(values) - 3) + 1):
             rest = inwards[size : len(values) - n_spare]
             gap = abs(inwards[size - 1] - rest[0]) / abs(rest[-1] - rest[0])
             yield inwards[:size], repeats[:size], rest, gap
@@ -93,12 +96,12 @@ def _missing_code(column: Column, values: Floats, counts: Indices) -> str | None
     return None
 
 
-def _wild_cell(column: Column, values: Floats, counts: Indices) -> str | None:
+def _outlier(column: Column, values: Floats, counts: Indices) -> str | None:
     """One of the few largest or smallest values, far past the range of the rest."""
-    for wild, repeats, rest, gap in _ends(values, counts) if len(values) > _MOST_CODES else ():
-        if repeats[0] == 1 and gap > _WILD_GAP:
-            row, is_date = int(np.argmax(column.values == wild[0])), _holds_dates(column)
-            cell = column.cell(row) if is_date else f"{wild[0]:.15g}"
+    for outliers, repeats, rest, gap in _ends(values, counts) if len(values) > _MOST_CODES else ():
+        if repeats[0] == 1 and gap > _OUTLIER_GAP:
+            row, is_date = int(np.argmax(column.values == outliers[0])), _holds_dates(column)
+            cell = column.cell(row) if is_date else f"{outliers[0]:.15g}"
             return (
                 f"Column {quoted(column.name)}, line {column.lines[row]}: {cell} lies far from the "
                 f"other {'dates' if is_date else _span(rest)}, and sways the fit. If it is a slip, "
@@ -111,10 +114,10 @@ def _span(values: Floats) -> str:
     return f"values (mostly {values.min():.4g} to {values.max():.4g})"
 
 
-def _gives_away(x: Floats, y: Floats, are_classes: bool) -> bool:
+def _leaks_target(x: Floats, y: Floats, are_classes: bool) -> bool:
     """Whether the column is a monotone function of the target, or the reverse, beyond chance."""
     known = np.flatnonzero(~np.isnan(x))
-    some = known[:: 1 + len(known) // _GLANCE]
+    some = known[:: 1 + len(known) // _LEAK_SAMPLE]
     if len(known) < _FEWEST_ROWS or not all(
         _is_monotone(x[r], y[r], are_classes) for r in (some, known)
     ):

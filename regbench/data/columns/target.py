@@ -22,7 +22,7 @@ def rows_without_target(column: Column, as_written: bool) -> Mask:
     if as_written:
         return column.rows_with(lambda key: not key)
     if column.parsed:
-        return np.isnan(column.parsed.values) & ~column.parsed.strays
+        return np.isnan(column.parsed.values) & ~column.parsed.invalid
     # NA is how R writes a missing value, and also North America and Namibia.
     labels = set(column.spellings[0]) - {""}
     are_codes = all(re.fullmatch("[A-Z]{2,5}", label) for label in labels)
@@ -49,7 +49,7 @@ def read_target(
         )
     if task == REGRESSION or (parsed and task != CLASSIFICATION):
         if task != REGRESSION:
-            column.refuse_strays("If these are classes, say dataset.task=classification.")
+            column.refuse_invalid("If these are classes, say dataset.task=classification.")
         y = numbers_of(column)
         if task == REGRESSION or len(np.unique(y)) != 2:
             return y, None

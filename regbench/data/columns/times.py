@@ -10,18 +10,18 @@ from regbench.data.tables.words import listed, quoted, words_in
 from regbench.errors import InputError
 
 _FEWEST_SORTED = 10  # times; fewer may be in order by chance, or be mere batches
-_STAMPS = {"year", "date", "timestamp"}
-_COUNTERS = _STAMPS | {"yr", "quarter", "month", "week", "day", "time", "period"}
+_TIMESTAMP_NAMES = {"year", "date", "timestamp"}
+_PERIOD_NAMES = _TIMESTAMP_NAMES | {"yr", "quarter", "month", "week", "day", "time", "period"}
 _BIRTH = {"birth", "birthday", "birthdate", "born", "dob"}
 
 
 def as_time(name: str, values: Floats, is_date: bool, is_dropped: bool) -> Time | None:
-    """The column, if it could say when its rows came about."""
+    """The column, if it could order its rows in time."""
     words = words_in(name)
-    if not (is_date or _COUNTERS.intersection(words[-1:])) or _BIRTH.intersection(words):
+    if not (is_date or _PERIOD_NAMES.intersection(words[-1:])) or _BIRTH.intersection(words):
         return None
-    is_stamp = not is_dropped and (is_date or " ".join(words) in _STAMPS)
-    return Time(values, is_date) if is_stamp or _direction(values) else None
+    is_timestamp = not is_dropped and (is_date or " ".join(words) in _TIMESTAMP_NAMES)
+    return Time(values, is_date) if is_timestamp or _direction(values) else None
 
 
 def _direction(values: Floats) -> int:
@@ -42,8 +42,8 @@ def order_in_time(times: Mapping[str, Time]) -> tuple[str, Floats] | None:
     if len(dates) == 1 and not np.isnan(values := times[dates[0]].values).any():
         # A date that would undo the order of a rising week or year is of something else.
         order = np.argsort(values, kind="stable")
-        is_borne_out = all(_direction(times[name].values[order]) > 0 for name in rising)
-        return (dates[0], values) if is_borne_out else None
+        is_consistent = all(_direction(times[name].values[order]) > 0 for name in rising)
+        return (dates[0], values) if is_consistent else None
     if rising or not times:
         return None
     for name, time in times.items():

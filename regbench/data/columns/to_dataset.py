@@ -1,4 +1,4 @@
-"""File → Dataset: the parts that the columns play."""
+"""File → Dataset: the roles of the columns, and the steps from cells to features."""
 
 from dataclasses import dataclass, replace
 
@@ -67,7 +67,7 @@ def _from_table(source: Source, spec: FileOptions, fold_column: str | None) -> D
     labels = {*roles.categorical, *([] if roles.fold is None else [roles.fold])}
     amounts = {*roles.numeric, roles.weight, roles.target if spec.task == REGRESSION else None}
     formats = recognise(table, spec, labels, {at: NUMBER for at in amounts if at is not None})
-    drop_non_data(table, vouched=roles.categorical, refuse_doubtful=True)
+    drop_non_data(table, declared=roles.categorical, refuse_doubtful=True)
     taken_as_given = {roles.weight, *labels, *roles.numeric, *roles.dropped}
     codes = {
         at: blank_missing_codes(table, at)
@@ -109,8 +109,8 @@ def _inspected(
 ) -> tuple[list[str], set[str]]:
     """The cautions, and the columns that may hold codes, unless the user says that they do not."""
     columns, given = table.columns, roles.numeric | roles.categorical
-    measures = [columns[at] for at in inputs if columns[at].parsed and at not in roles.categorical]
-    cautions, maybe_codes = inspect(measures, columns[roles.target], y, task)
+    parsed = [columns[at] for at in inputs if columns[at].parsed and at not in roles.categorical]
+    cautions, maybe_codes = inspect(parsed, columns[roles.target], y, task)
     in_doubt = [columns[at] for at in inputs if at not in given]
     cautions += repeated_identifiers(in_doubt, is_grouped=roles.fold is not None)
     return cautions, set(maybe_codes) & {column.name for column in in_doubt}

@@ -16,7 +16,7 @@ from regbench.data.limits import MAX_CLASSES, require_shape
 from regbench.errors import InputError, require_choice
 from regbench.schema import Schema, Truth
 
-SHRINK = "Lower dataset.n_samples or dataset.n_features."
+SIZE_REMEDY = "Lower dataset.n_samples or dataset.n_features."
 
 # Each pattern gives the leading coefficients, from the numbers of features and informative ones.
 PATTERNS: dict[str, Callable[[int, int], Floats]] = {
@@ -35,7 +35,7 @@ def require_within(key: str, value: float, low: float, high: float = math.inf) -
 
 
 def data_rng(seed: int) -> np.random.Generator:
-    """A stream of the data's own, so that rows owe nothing to the folds of the same seed."""
+    """A stream of the data's own, so that rows are independent of the folds of the same seed."""
     return np.random.default_rng([seed, 0xDA7A])
 
 
@@ -65,7 +65,7 @@ class LinearPopulation(ABC):
     def __post_init__(self) -> None:
         require_within("n_samples", self.n_samples, 2)
         require_within("n_features", self.n_features, 1)
-        require_shape(self.n_samples, self.n_features, SHRINK)
+        require_shape(self.n_samples, self.n_features, SIZE_REMEDY)
         require_within("n_informative", self.n_informative, 1)
         require_within("n_classes", self.n_classes, 2, MAX_CLASSES)
         require_choice("dataset.task", self.task, TASKS)
@@ -123,9 +123,9 @@ class LinearPopulation(ABC):
         """Scaled so that two classes' log odds vary, on average, `snr` times as their noise."""
         if self.n_classes > 2:
             support = np.flatnonzero(coef)
-            dealt = np.zeros((self.n_classes, self.n_features))
-            dealt[np.arange(len(support)) % self.n_classes, support] = coef[0, support]
-            coef = dealt
+            by_class = np.zeros((self.n_classes, self.n_features))
+            by_class[np.arange(len(support)) % self.n_classes, support] = coef[0, support]
+            coef = by_class
             spread = self.signal_variance(coef - coef.mean(axis=0)).sum()
             variance = 2 * spread / (self.n_classes - 1)
         else:

@@ -23,7 +23,7 @@ _MONTH_NUMBERS = {
     for number, name in enumerate(_MONTHS.split(), start=1)
     for spelling in (name, name[:3], name[:4])
 }
-_STAMP = re.compile(
+_TIMESTAMP = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<day>.+?)"
     r"(?:(?:t|,? )(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?P<half>[ap]m)?"
     r" ?(?P<utc>z|utc|gmt)?(?P<offset>[-+]\d\d(?::?\d\d)?)?)?"
@@ -52,17 +52,17 @@ _LAST_SHORT_YEAR = 2029  # as spreadsheets read them: 29 is 2029, and 30 is 1930
 
 
 def written_date(text: str) -> dict[str, float]:
-    """The cell's moment under each order of day and month that can read it."""
-    if not (stamp := _STAMP.fullmatch(name_key(text))) or not (days := _days(stamp["day"])):
+    """The cell's time under each order of day and month that can read it."""
+    if not (stamp := _TIMESTAMP.fullmatch(name_key(text))) or not (days := _days(stamp["day"])):
         return {}
     try:
-        clock = _clock(stamp)
+        clock = _time_of_day(stamp)
     except ValueError:
         return {}
     return {order: datetime.combine(day, clock).timestamp() / _DAY for order, day in days.items()}
 
 
-def _clock(stamp: re.Match[str]) -> time:
+def _time_of_day(stamp: re.Match[str]) -> time:
     if not stamp["hour"]:
         return time(tzinfo=UTC)
     hour = int(stamp["hour"])
@@ -95,27 +95,27 @@ def _day(parts: dict[str, str]) -> date | None:
 
 
 def shown_order(cells: pa.ChunkedArray) -> str | None:
-    """The order that the first telling date shows: 31/01/2024 tells, and 01/02/2024 does not."""
-    telling = pc.match_substring_regex(cells, r"^\s*\D*\d\d?[-/]\d\d?[-/]")
-    for text in cells.filter(telling).unique().to_pylist():
+    """The order that the first unambiguous date shows: 31/01/2024 is one, and 01/02/2024 is not."""
+    informative = pc.match_substring_regex(cells, r"^\s*\D*\d\d?[-/]\d\d?[-/]")
+    for text in cells.filter(informative).unique().to_pylist():
         if len(readings := written_date(text)) == 1:
             return next(iter(readings))
     return None
 
 
 def parse_dates(cells: pa.ChunkedArray, order: str | None) -> Parsed:
-    """With no `order`, a date that the two orders read differently is a stray."""
+    """With no `order`, a date that the two orders read differently is invalid."""
 
     def read(text: str) -> float | None:
         if not (readings := written_date(text)):
             return nan if name_key(text) in MISSING else None
         if order:
             return readings.get(order)
-        moment, *others = set(readings.values())
-        return None if others else moment
+        days, *others = set(readings.values())
+        return None if others else days
 
-    values, strays = _iso(cells) or read_distinct(cells, read)
-    return Parsed(DATE, values, strays, partial(_explain, order), order)
+    values, invalid = _iso(cells) or read_distinct(cells, read)
+    return Parsed(DATE, values, invalid, partial(_explain, order), order)
 
 
 def _iso(cells: pa.ChunkedArray) -> tuple[Floats, Mask] | None:

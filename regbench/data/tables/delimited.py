@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from regbench.data.tables.grid import (
-    JOINT,
+    UNIT_SEPARATOR,
     Block,
     Rows,
     block_rows,
@@ -81,7 +81,7 @@ def _layout(
         for line, row in split_rows(head, separator):
             if row.strip():
                 lines.append(line)
-                rows.append(row.split(JOINT))
+                rows.append(row.split(UNIT_SEPARATOR))
     if not rows:
         return None
     if has_header is False:
@@ -158,12 +158,12 @@ def _body(rows: Rows, layout: Layout, remarks: list[int]) -> Rows:
     for line, row in rows:
         if line <= layout.header_line or is_empty(row):
             continue
-        if row.count(JOINT) == width - 1 and not row.startswith("# "):
+        if row.count(UNIT_SEPARATOR) == width - 1 and not row.startswith("# "):
             yield line, row
-        elif _is_remark(cells := row.split(JOINT)):
+        elif _is_remark(cells := row.split(UNIT_SEPARATOR)):
             remarks.append(line)
         elif _fits(cells, layout.names):
-            yield line, JOINT.join([*cells, *[""] * width][:width])
+            yield line, UNIT_SEPARATOR.join([*cells, *[""] * width][:width])
         else:
             raise InputError(
                 f"Line {line} has {len(cells)} cells, and the header (line {layout.header_line}) "

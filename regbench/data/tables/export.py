@@ -13,12 +13,12 @@ def csv_text(header: Iterable[str], rows: Iterable[Sequence[object]]) -> str:
     """A table as CSV. Text that looks like a formula gets an apostrophe; NaN is left empty."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_inert, header))
-    writer.writerows(map(_inert, row) for row in rows)
+    writer.writerow(map(_escaped, header))
+    writer.writerows(map(_escaped, row) for row in rows)
     return text.getvalue()
 
 
-def _inert(cell: object) -> object:
+def _escaped(cell: object) -> object:
     if isinstance(cell, str):
         return f"'{cell}" if _FORMULA.match(cell) else cell
     return cell if cell == cell else None

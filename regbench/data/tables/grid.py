@@ -11,7 +11,7 @@ from pyarrow import csv
 from regbench.data.limits import require_memory, require_shape
 from regbench.data.tables.table import Table
 
-JOINT = "\x1f"  # between the cells of a packed row
+UNIT_SEPARATOR = "\x1f"  # between the cells of a packed row
 TOO_LARGE = "Give a sample of its rows or fewer columns, or use a larger machine."
 
 Rows: TypeAlias = Iterable[tuple[int, str]]  # line numbers, and packed rows
@@ -20,14 +20,14 @@ Block: TypeAlias = tuple[Sequence[int], pa.Table]  # line numbers, and the cells
 # Larger blocks hold more text twice; smaller ones pay pyarrow's cost for each column more often.
 _BLOCK_CHARACTERS = 1 << 21
 _FEWEST_BLOCK_ROWS = 2_000
-_GAPS = str.maketrans("\r\n" + JOINT, "   ")
-_EMPTY = re.compile(r"[-=_:+\s]*")  # the joint counts as white space
+_GAPS = str.maketrans("\r\n" + UNIT_SEPARATOR, "   ")
+_EMPTY = re.compile(r"[-=_:+\s]*")  # the unit separator counts as white space
 
 
 def packed(cells: Sequence[str]) -> str:
-    row = JOINT.join(cells)
-    if row.count(JOINT) >= len(cells) or "\n" in row or "\r" in row:
-        return JOINT.join(cell.translate(_GAPS) for cell in cells)
+    row = UNIT_SEPARATOR.join(cells)
+    if row.count(UNIT_SEPARATOR) >= len(cells) or "\n" in row or "\r" in row:
+        return UNIT_SEPARATOR.join(cell.translate(_GAPS) for cell in cells)
     return row
 
 
@@ -50,10 +50,10 @@ def packed_blocks(rows: Rows, width: int) -> Iterator[Block]:
         lines.append(line)
         block.append(row)
         if (size := size + len(row)) > _BLOCK_CHARACTERS and len(block) >= _FEWEST_BLOCK_ROWS:
-            yield lines, split("\n".join([*block, ""]).encode(), width, JOINT)
+            yield lines, split("\n".join([*block, ""]).encode(), width, UNIT_SEPARATOR)
             lines, block, size = [], [], 0
     if block:
-        yield lines, split("\n".join([*block, ""]).encode(), width, JOINT)
+        yield lines, split("\n".join([*block, ""]).encode(), width, UNIT_SEPARATOR)
 
 
 def gather(names: Sequence[str], blocks: Iterable[Block]) -> Table:
@@ -81,7 +81,9 @@ def split(text: bytes, width: int, separator: str) -> pa.Table:
             column_names=names, block_size=min(len(text) + 1, 1 << 30), use_threads=False
         ),
         csv.ParseOptions(
-            delimiter=separator, quote_char=separator != JOINT and '"', ignore_empty_lines=False
+            delimiter=separator,
+            quote_char=separator != UNIT_SEPARATOR and '"',
+            ignore_empty_lines=False,
         ),
         csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),

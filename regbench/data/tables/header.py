@@ -9,7 +9,8 @@ from regbench.data.tables.numbers import written_number
 from regbench.data.tables.words import MISSING, name_key
 from regbench.errors import InputError
 
-# The header is looked for among this many rows, or in fewer if they are very wide.
+# The header is looked for among this many rows, or in fewer if they are very wide. More would
+# allow a longer preamble, and cost time for each separator that is tried.
 HEAD_ROWS = 200
 HEAD_CHARACTERS = 200_000
 
@@ -20,7 +21,7 @@ Cells = Sequence[str]
 class Header:
     position: int
     n_wanted: int  # how many of the wanted names it holds
-    leads: bool  # no row above it is as full
+    is_first: bool  # no row above it is as full
 
 
 def find_header(rows: Sequence[Cells], wanted: Sequence[str]) -> Header:
@@ -31,21 +32,23 @@ def find_header(rows: Sequence[Cells], wanted: Sequence[str]) -> Header:
     keys = set(map(name_key, wanted))
     found = {cell: key for cell in set().union(*rows) if (key := name_key(cell)) in keys}
     hits = [len({found[cell] for cell in found.keys() & row}) for row in rows]
-    fullness = list(map(_fullness, rows))
-    position = max(range(len(rows)), key=lambda at: (hits[at], fullness[at], -at))
-    leads = all(above < fullness[position] for above in fullness[:position])
-    return Header(position, hits[position], leads)
+    filled = list(map(_count_filled, rows))
+    position = max(range(len(rows)), key=lambda at: (hits[at], filled[at], -at))
+    is_first = all(above < filled[position] for above in filled[:position])
+    return Header(position, hits[position], is_first)
 
 
-def _fullness(row: Cells) -> int:
+def _count_filled(row: Cells) -> int:
     """The first cell always counts: an index column has no name."""
     return sum(map(bool, map(str.strip, row[1:]))) + any(row)
 
 
 def first_data_row(rows: Sequence[Cells]) -> tuple[int, list[str]]:
     """Where a table with no header starts, below any title, and its columns' numbers as names."""
-    fullest = max(rows, key=_fullness)
-    position = next(at for at, row in enumerate(rows) if _fullness(row) > (_fullness(fullest) > 1))
+    fullest = max(rows, key=_count_filled)
+    position = next(
+        at for at, row in enumerate(rows) if _count_filled(row) > (_count_filled(fullest) > 1)
+    )
     return position, [str(number + 1) for number in range(len(fullest))]
 
 

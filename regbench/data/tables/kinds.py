@@ -1,6 +1,6 @@
 """Which columns hold numbers, which dates and which text.
 
-A column's kind is that of most of its cells. The other cells are strays, which are refused by name
+A column's kind is that of most of its cells. The other cells are invalid, and refused by name
 if the column is used: one of them never turns numbers into categories.
 """
 
@@ -13,19 +13,22 @@ import pyarrow.compute as pc
 
 from regbench.data.tables import numbers
 from regbench.data.tables.dates import parse_dates, shown_order, written_date
-from regbench.data.tables.levels import mostly_stand_alone
+from regbench.data.tables.levels import mostly_unique
 from regbench.data.tables.options import AUTO, POINT, ReadOptions
 from regbench.data.tables.table import Column, Parsed, Table, cells_of
 from regbench.data.tables.words import MISSING, is_number, name_key, words_in
 from regbench.schema import DATE, NUMBER, Formats
 
-_GLANCE, _SAMPLE = 16, 300  # cells
+# Cells sampled from a column: first a few, which settle plain numbers, and then more. Larger
+# samples see rarer formats, and cost time in every column.
+_QUICK_SAMPLE, _SAMPLE = 16, 300
 _CODE_WORDS = {"code", "zip", "zipcode", "postcode", "postal", "phone", "no", "nr", "number", "ref"}
-_MANY = 20  # distinct values: more than slips of the hand, or levels that happen to be numbers
+# Distinct words among digits. More make the column codes; up to this many are taken for typos.
+_MOST_TYPOS = 20
 
 
 @dataclass(frozen=True)
-class _Look:
+class _Profile:
     """What a sample of a column shows."""
 
     kind: str | None
@@ -61,42 +64,51 @@ def _parse_columns(
 ) -> Formats:
     for position, column in enumerate(table.columns):
         table.columns[position] = _blanked(column, options.missing)
-    looks = [_look(column, known_kinds.get(at)) for at, column in enumerate(table.columns)]
+    profiles = [_profile(column, known_kinds.get(at)) for at, column in enumerate(table.columns)]
     # Beside commas as separators, a decimal comma is rare enough to need showing.
     usual_mark = POINT if table.separator == "," else learnt.decimal
-    marks = {look.format for look in looks if look.kind == NUMBER} - {None}
-    mark = _agreed(marks) or (None if marks else usual_mark)
-    order = _agreed(look.format for look in looks if look.kind == DATE) or learnt.date_order
-    for position, look in enumerate(looks):
+    marks = {profile.format for profile in profiles if profile.kind == NUMBER} - {None}
+    mark = _unanimous(marks) or (None if marks else usual_mark)
+    order = (
+        _unanimous(profile.format for profile in profiles if profile.kind == DATE)
+        or learnt.date_order
+    )
+    for position, profile in enumerate(profiles):
         column = table.columns[position]
         is_open = position not in known_kinds and position not in keep_text
-        if look.kind == NUMBER and is_open and (why := _why_labels(column, look, table)):
+        if profile.kind == NUMBER and is_open and (why := _why_labels(column, profile, table)):
             table.columns[position] = replace(column, why_labels=why)
             continue
         if not column.is_text:
             values = np.asarray(column.cells.cast(pa.float64(), safe=False))
             parsed = Parsed(NUMBER, values, np.zeros(len(values), dtype=bool))
-        elif look.kind == NUMBER:
+        elif profile.kind == NUMBER:
             # Semicolons suggest a decimal comma, and so that 1.234 may be thousands.
-            in_doubt = look.may_be_grouped or table.separator == ";"
-            own = _chosen(options.decimal) or look.format or mark or (None if in_doubt else POINT)
-            parsed = numbers.parse_numbers(column.cells, own, look.unit)
-        elif look.kind == DATE:
-            parsed = parse_dates(column.cells, _chosen(options.date_order) or look.format or order)
+            in_doubt = profile.may_be_grouped or table.separator == ";"
+            own = (
+                _chosen(options.decimal) or profile.format or mark or (None if in_doubt else POINT)
+            )
+            parsed = numbers.parse_numbers(column.cells, own, profile.unit)
+        elif profile.kind == DATE:
+            parsed = parse_dates(
+                column.cells, _chosen(options.date_order) or profile.format or order
+            )
         else:
             continue
-        table.columns[position] = _settled(column, parsed, options.missing, position in keep_text)
+        table.columns[position] = _with_values(
+            column, parsed, options.missing, position in keep_text
+        )
     return Formats(_chosen(options.decimal) or mark, _chosen(options.date_order) or order)
 
 
-def _why_labels(column: Column, look: _Look, table: Table) -> str:
+def _why_labels(column: Column, profile: _Profile, table: Table) -> str:
     """Why a column of text that reads as numbers holds labels all the same, if it does.
 
     Labels that hardly repeat would be left out, so those that may be amounts stay numbers.
     """
-    has_marks = bool(look.format or look.unit)
+    has_marks = bool(profile.format or profile.unit)
     if table.is_typed:
-        return "" if has_marks and mostly_stand_alone(column) else "stored as text"
+        return "" if has_marks and mostly_unique(column) else "stored as text"
     if has_marks:
         return ""
     cells = pc.utf8_trim(column.cells, " '")
@@ -104,7 +116,7 @@ def _why_labels(column: Column, look: _Look, table: Table) -> str:
     if np.count_nonzero(np.asarray(pc.binary_length(padded)) > 1) < 2:  # one 07 is a slip
         return ""
     are_digits = pc.all(pc.ascii_is_decimal(numbers.without_missing(cells))).as_py()
-    may_be_amounts = mostly_stand_alone(column) and not _CODE_WORDS & set(words_in(column.name))
+    may_be_amounts = mostly_unique(column) and not _CODE_WORDS & set(words_in(column.name))
     return "codes with leading zeros" if are_digits and not may_be_amounts else ""
 
 
@@ -112,7 +124,7 @@ def _chosen(option: str) -> str | None:
     return None if option == AUTO else option
 
 
-def _agreed(formats: Iterable[str | None]) -> str | None:
+def _unanimous(formats: Iterable[str | None]) -> str | None:
     shown = set(formats) - {None}
     return shown.pop() if len(shown) == 1 else None
 
@@ -125,66 +137,66 @@ def _blanked(column: Column, missing: Sequence[str]) -> Column:
     return replace(column, cells=pc.if_else(blank, None, column.cells))
 
 
-def _settled(column: Column, parsed: Parsed, missing: Sequence[str], keep_text: bool) -> Column:
+def _with_values(column: Column, parsed: Parsed, missing: Sequence[str], keep_text: bool) -> Column:
     if codes := [float(key) for key in map(name_key, missing) if is_number(key)]:
         is_code = np.isin(parsed.values, codes)
         parsed = replace(parsed, values=np.where(is_code, np.nan, parsed.values))
-    # Letting go of the text halves the memory that a large table needs.
-    spent = parsed.kind == NUMBER and not (keep_text or parsed.strays.any())
-    shares = spent or pa.types.is_float64(column.cells.type)
+    # Dropping the text halves the memory that a large table needs.
+    drops_text = parsed.kind == NUMBER and not (keep_text or parsed.invalid.any())
+    shares = drops_text or pa.types.is_float64(column.cells.type)
     return replace(column, parsed=parsed, cells=cells_of(parsed.values) if shares else column.cells)
 
 
-def _look(column: Column, known_kind: str | None) -> _Look:
+def _profile(column: Column, known_kind: str | None) -> _Profile:
     if not column.is_text:
-        return _Look(None)
-    # Most columns are plain at a glance, which matters when there are thousands of them.
-    glance = _spread(column.cells, _GLANCE)
-    if len(glance) == _GLANCE and numbers.are_plain_decimals(glance):
-        return _Look(NUMBER, POINT)
+        return _Profile(None)
+    # Most columns are plain in a small sample, which matters when there are thousands of them.
+    quick_sample = _evenly_spaced(column.cells, _QUICK_SAMPLE)
+    if len(quick_sample) == _QUICK_SAMPLE and numbers.are_plain_decimals(quick_sample):
+        return _Profile(NUMBER, POINT)
     sample = _sample(column.cells)
     kind = known_kind or _kind(sample)
     if kind == NUMBER:
         mark, unit = numbers.shown_mark(sample), numbers.usual_unit(sample)
-        return _Look(NUMBER, mark, unit, not mark and numbers.may_be_grouped(sample))
-    return _Look(DATE, shown_order(column.cells)) if kind == DATE else _Look(None)
+        return _Profile(NUMBER, mark, unit, not mark and numbers.may_be_grouped(sample))
+    return _Profile(DATE, shown_order(column.cells)) if kind == DATE else _Profile(None)
 
 
 def _kind(sample: list[str]) -> str | None:
     if not sample:
         return None
-    if numbers.are_plain(sample) or _prevail(sample, numbers.are_numbers(sample)):
+    if numbers.are_plain(sample) or _readable_cells_decide(sample, numbers.are_numbers(sample)):
         return NUMBER
     dated = {text: bool(written_date(text)) for text in set(sample)}
-    return DATE if _prevail(sample, map(dated.get, sample)) else None
+    return DATE if _readable_cells_decide(sample, map(dated.get, sample)) else None
 
 
 def _sample(cells: pa.ChunkedArray) -> list[str]:
-    sample = _spread(cells, _SAMPLE)
+    sample = _evenly_spaced(cells, _SAMPLE)
     if len(cells) > _SAMPLE > 2 * len(sample):  # mostly missing
-        return _spread(numbers.without_missing(cells).drop_null(), _SAMPLE)
+        return _evenly_spaced(numbers.without_missing(cells).drop_null(), _SAMPLE)
     return sample
 
 
-def _spread(cells: pa.ChunkedArray, count: int) -> list[str]:
+def _evenly_spaced(cells: pa.ChunkedArray, count: int) -> list[str]:
     """Cells from all through the column, but for those that are missing."""
     count = min(count, len(cells))
     rows = [at * len(cells) // count for at in range(count)]
-    if cells.num_chunks == 1 and count > _GLANCE:
+    if cells.num_chunks == 1 and count > _QUICK_SAMPLE:
         texts = cells.take(rows).to_pylist()
     else:  # `take` is slow to start, and would copy the chunks into one
         texts = [cells[row].as_py() for row in rows]
     return [text for text in texts if text and text.strip().lower() not in MISSING]
 
 
-def _prevail(sample: list[str], readings: Iterable[object]) -> bool:
+def _readable_cells_decide(sample: list[str], readings: Iterable[object]) -> bool:
     """Whether the cells that could be read set the column's kind."""
     read: list[str] = []
     unread: list[str] = []
     for text, reading in zip(sample, readings, strict=True):
         (read if reading else unread).append(text)
     worded = {text for text in unread if any(map(str.isalpha, text))}
-    if len(worded) > _MANY and all(text.strip().isalnum() for text in read):
+    if len(worded) > _MOST_TYPOS and all(text.strip().isalnum() for text in read):
         return False  # codes, of which some happen to be all digits
     # "not measured" may fill most rows of a number column, but it is only one value.
     return len(read) >= len(unread) or len(set(read)) > max(2 * len(set(unread)), 4)

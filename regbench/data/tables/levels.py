@@ -13,9 +13,10 @@ from regbench.data.tables.words import MISSING, is_number, level_key, level_orde
 
 _SHORT_WORDS = {"no", "ok", "on", "up", "in", "ja", "si"}
 _INITIALS = {"y", "n"}, {"t", "f"}, {"m", "f"}
-# A spelling in more rows than slips of the shift key would be: five, or two and a tenth of all.
+# A second spelling is meant if it is in five rows, or in two and a tenth of all. Lower keeps more
+# typos apart; higher merges more real codes.
 _COMMON_ROWS, _COMMON_SHARE = 5, 0.1
-_FEW_LEVELS = 20
+_FEW_LEVELS = 20  # up to this many, rare labels are levels and not identifiers
 
 
 @dataclass(frozen=True)
@@ -82,9 +83,9 @@ def _is_code(spellings: list[str]) -> bool:
     return len(key) <= 2 or len(set(key)) == 1 or (len(key) <= 6 and is_no_word)
 
 
-def mostly_stand_alone(column: Column) -> bool:
-    """Whether every label stands in one row only or, among many labels, most rows' do."""
+def mostly_unique(column: Column) -> bool:
+    """Whether every label is unique or, among many labels, most rows' are."""
     labels = pc.utf8_lower(pc.utf8_trim_whitespace(column.cells.cast("string")))
     counts = np.asarray(pc.value_counts(labels).field("counts"))
-    alone, n = (counts == 1).sum(), len(labels)
-    return bool(alone == n or (len(counts) > _FEW_LEVELS and alone > n / 2))
+    singletons, n = (counts == 1).sum(), len(labels)
+    return bool(singletons == n or (len(counts) > _FEW_LEVELS and singletons > n / 2))

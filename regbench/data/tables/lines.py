@@ -8,7 +8,7 @@ from contextlib import suppress
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regbench.data.tables.grid import JOINT, Rows, packed, split
+from regbench.data.tables.grid import UNIT_SEPARATOR, Rows, packed, split
 from regbench.errors import InputError
 
 # Characters. A map's outline or a document passes the csv module's default; with no limit at all,
@@ -26,7 +26,9 @@ def clean_cells(lines: list[str], separator: str, width: int) -> pa.Table | None
         return None
     with suppress(pa.ArrowInvalid):  # a row of another width
         text = "".join(lines).removesuffix("\n").encode() + b"\n"
-        if JOINT.encode() not in text and (b'"' not in text or _is_plainly_quoted(text, separator)):
+        if UNIT_SEPARATOR.encode() not in text and (
+            b'"' not in text or _is_plainly_quoted(text, separator)
+        ):
             return split(text, width, separator)
     return None
 
@@ -43,12 +45,12 @@ def split_rows(text: Iterable[str], separator: str, first_line: int = 1) -> Rows
     quoted_rows = _QuotedRows(lines, separator)
     for number, line in lines:
         line = line.strip().replace("\t", " ") if separator == " " else line.rstrip("\n")
-        if '"' in line or JOINT in line:
+        if '"' in line or UNIT_SEPARATOR in line:
             yield number, packed(quoted_rows.cells(number, line))
         elif separator == " ":
-            yield number, JOINT.join(line.split())
+            yield number, UNIT_SEPARATOR.join(line.split())
         else:
-            yield number, line.replace(separator, JOINT)
+            yield number, line.replace(separator, UNIT_SEPARATOR)
 
 
 class _QuotedRows:

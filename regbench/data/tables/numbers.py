@@ -41,7 +41,7 @@ _MISSING = pa.array(sorted(MISSING))
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenNumber:
     """One cell's number, under each decimal mark that can read it."""
 
     values: dict[str, float]
@@ -57,7 +57,7 @@ class Written:
         return len(set(self.values.values())) > 1
 
 
-def written_number(text: str) -> Written | None:
+def written_number(text: str) -> WrittenNumber | None:
     found = _WRITTEN.fullmatch(name_key(unicodedata.normalize("NFKC", text)).translate(_SIGNS))
     if not found:
         return None
@@ -69,7 +69,7 @@ def written_number(text: str) -> Written | None:
         unit = unit.removesuffix("s")  # 1 year, 2 years
     sign = "-" if signs in ("-", "(") else ""
     if found["digits"].startswith("inf"):
-        return Written(dict.fromkeys(_DIGITS, float(f"{sign}inf")), unit)
+        return WrittenNumber(dict.fromkeys(_DIGITS, float(f"{sign}inf")), unit)
     # A spreadsheet shows 0.15 as 15%.
     exponent = int((found["exponent"] or "e0")[1:]) - 2 * (unit == "%")
     values = {}
@@ -77,7 +77,7 @@ def written_number(text: str) -> Written | None:
         if parts := pattern.fullmatch(found["digits"]):
             whole = parts["whole"].translate(_NO_GAPS)
             values[mark] = float(f"{sign}0{whole}.{parts['decimals'] or 0}e{exponent}")
-    return Written(values, unit) if values else None
+    return WrittenNumber(values, unit) if values else None
 
 
 def are_numbers(sample: Sequence[str]) -> list[bool]:
@@ -104,8 +104,8 @@ def may_be_grouped(sample: Sequence[str]) -> bool:
 def shown_mark(sample: Sequence[str]) -> str | None:
     """The decimal mark that these cells show: 0.5 and 1,234,567 show one, 7 and 1,234 do not."""
     marked = (written_number(text) for text in sample if "." in text or "," in text)
-    telling = (cell for cell in marked if cell and len(cell.values) == 1)
-    votes = Counter(mark for cell in islice(telling, 3) for mark in cell.values)
+    informative = (cell for cell in marked if cell and len(cell.values) == 1)
+    votes = Counter(mark for cell in islice(informative, 3) for mark in cell.values)
     return votes.most_common(1)[0][0] if votes else None
 
 
@@ -133,21 +133,21 @@ def are_plain_decimals(sample: Sequence[str]) -> bool:
 
 
 def parse_numbers(cells: pa.ChunkedArray, mark: str | None, unit: str = "") -> Parsed:
-    """With no `mark`, a cell that the two marks read differently is a stray."""
+    """With no `mark`, a cell that the two marks read differently is invalid."""
     bare_allowed = not unit or re.fullmatch(_CURRENCY, unit) is not None
-    values, strays = [], []
+    values, invalid = [], []
     for chunk in cells.chunks:
         plain = _plain(chunk, mark) if bare_allowed else None
-        stray = np.zeros(len(chunk), dtype=bool)
+        is_invalid = np.zeros(len(chunk), dtype=bool)
         if plain is None:
             plain = _formatted(chunk, mark, unit)
             rest = np.isnan(plain)
             units = {unit, ""} if bare_allowed else {unit}
-            plain[rest], stray[rest] = _one_by_one(chunk.filter(rest), mark, units)
+            plain[rest], is_invalid[rest] = _one_by_one(chunk.filter(rest), mark, units)
         values.append(plain)
-        strays.append(stray)
+        invalid.append(is_invalid)
     explain = partial(_explain, mark, unit)
-    return Parsed(NUMBER, np.concatenate(values), np.concatenate(strays), explain, mark, unit)
+    return Parsed(NUMBER, np.concatenate(values), np.concatenate(invalid), explain, mark, unit)
 
 
 def without_missing(cells: pa.Array) -> pa.Array:

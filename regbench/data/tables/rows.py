@@ -10,6 +10,7 @@ from regbench.data.tables.table import Column, Mask, Table
 from regbench.data.tables.totals import bare_total, labelled_totals
 from regbench.data.tables.words import MISSING, name_key, on_lines
 
+# Rows looked at under the header and at the end. More would drop more real rows that look alike.
 _MOST_UNITS_ROWS = 3
 _MOST_FOOTNOTES = 10
 _NUMBER_OR_DATE = re.compile(r"[-+(]?\d[\d.,/ -]*\d")
@@ -31,15 +32,15 @@ def drop_repeated_headers(table: Table) -> None:
     _drop(table, repeated, "a repeated header")
 
 
-def drop_non_data(table: Table, vouched: Collection[int], refuse_doubtful: bool) -> None:
+def drop_non_data(table: Table, declared: Collection[int], refuse_doubtful: bool) -> None:
     """Drop what is surely not data. What may not be is refused, or else kept.
 
-    The labels in `vouched` columns are levels, whatever they say.
+    The labels in `declared` columns are levels, whatever they say.
     """
     _drop(table, _units_rows(table), "units")
     _drop(table, _footnotes(table), "a footnote")
     for position in range(len(table.columns)):
-        if (column := table.columns[position]).is_text and position not in vouched:
+        if (column := table.columns[position]).is_text and position not in declared:
             totals, doubtful = labelled_totals(table, column)
             if refuse_doubtful:
                 column.refuse(doubtful, lambda _: _DOUBT)
@@ -59,7 +60,7 @@ def _units_rows(table: Table) -> Mask:
     parsed = [column.parsed for column in table.columns if column.parsed]
     for row in range(min(_MOST_UNITS_ROWS, len(found))):
         if (
-            not any(column.strays[row] for column in parsed)
+            not any(column.invalid[row] for column in parsed)
             or any(not np.isnan(column.values[row]) for column in parsed)
             or any(_holds_data(column, row) for column in table.columns)
         ):
@@ -70,7 +71,7 @@ def _units_rows(table: Table) -> Mask:
 
 def _holds_data(column: Column, row: int) -> bool:
     cell = column.cell(row)
-    if column.parsed:  # an ambiguous number or date is a stray too, but it is no unit
+    if column.parsed:  # an ambiguous number or date is invalid too, but it is no unit
         return _NUMBER_OR_DATE.match(cell) is not None
     codes = column.spellings[1]
     return name_key(cell) not in MISSING and bool((codes == codes[row]).sum() > 1)

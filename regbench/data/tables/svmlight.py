@@ -11,7 +11,7 @@ from regbench.data.tables.grid import TOO_LARGE
 from regbench.data.tables.source import Source
 from regbench.errors import InputError
 
-_BYTES_PER_PAIR = 10  # in the file
+_BYTES_PER_PAIR = 10  # in the file. A lower guess refuses more files for want of memory
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,9 @@ class Parsed:
     """A column's cells as numbers, or as dates in days since 1970."""
 
     kind: str
-    values: Floats  # NaN where a cell is missing or a stray
-    strays: Mask  # neither readable nor missing
-    explain: Callable[[str], str] = str  # what is wrong with a stray, and the remedy
+    values: Floats  # NaN where a cell is missing or invalid
+    invalid: Mask  # neither readable nor missing
+    explain: Callable[[str], str] = str  # what is wrong with an invalid cell, and the remedy
     format: str | None = None  # the decimal mark or date order, where it mattered
     unit: str = ""
 
@@ -68,9 +68,9 @@ class Column:
         texts, codes = self.spellings
         return np.array([bool(test(level_key(text))) for text in texts])[codes]
 
-    def refuse_strays(self, further_remedy: str) -> None:
+    def refuse_invalid(self, further_remedy: str) -> None:
         if parsed := self.parsed:
-            self.refuse(parsed.strays, lambda cell: f"{parsed.explain(cell)} {further_remedy}")
+            self.refuse(parsed.invalid, lambda cell: f"{parsed.explain(cell)} {further_remedy}")
 
     def cell(self, row: int) -> str:
         value = self.cells[row].as_py()
@@ -111,7 +111,7 @@ class Table:
         for position, column in enumerate(self.columns):
             parsed = column.parsed
             if parsed:
-                parsed = replace(parsed, values=parsed.values[keep], strays=parsed.strays[keep])
+                parsed = replace(parsed, values=parsed.values[keep], invalid=parsed.invalid[keep])
             shared = parsed and pa.types.is_float64(column.cells.type)
             cells = cells_of(parsed.values) if parsed and shared else column.cells.filter(chosen)
             self.columns[position] = replace(column, cells=cells, lines=self.lines, parsed=parsed)
@@ -173,11 +173,11 @@ def distinct(cells: pa.Array | pa.ChunkedArray) -> tuple[list[str], Indices]:
 def read_distinct(
     cells: pa.Array | pa.ChunkedArray, read: Callable[[str], float | None]
 ) -> tuple[Floats, Mask]:
-    """Each cell's value, and whether it is a stray (None). Equal cells are read once."""
+    """Each cell's value, and whether it is invalid (None). Equal cells are read once."""
     texts, codes = distinct(cells)
     values = list(map(read, texts))
-    strays = np.array([value is None for value in values], dtype=bool)
-    return np.array(values, dtype=float)[codes], strays[codes]
+    invalid = np.array([value is None for value in values], dtype=bool)
+    return np.array(values, dtype=float)[codes], invalid[codes]
 
 
 def cells_of(values: Floats) -> pa.ChunkedArray:

@@ -1,4 +1,4 @@
-"""Rows of totals and other statistics. A label raises the suspicion, and arithmetic settles it."""
+"""Rows of totals and other statistics. They are found by label, and confirmed by arithmetic."""
 
 import re
 
@@ -14,14 +14,14 @@ from regbench.schema import NUMBER
 _SUM = r"(grand |sub[- ]?)?(totals?|totaal|total[et])|sum|summe|somme|suma|gesamt|итого|合計|合计"
 _SUM_OF_SOMETHING = rf"(.*[ :-])?({_SUM})([ :(].*)?"
 _STATISTIC = r"mean|average|avg|mittelwert|moyenne|median|std\.?( ?dev\.?)?|standard deviation"
-_COMPANION = r"min(imum)?|max(imum)?|count|n|sd|all|overall"  # of those, but common as levels too
-_ANY_LABEL = rf"(?i)^\s*({_SUM_OF_SOMETHING}|({_STATISTIC}|{_COMPANION}):?)\s*$"
+_WEAK_LABEL = r"min(imum)?|max(imum)?|count|n|sd|all|overall"  # also common as levels
+_ANY_LABEL = rf"(?i)^\s*({_SUM_OF_SOMETHING}|({_STATISTIC}|{_WEAK_LABEL}):?)\s*$"
 _FEWEST_TERMS = 4  # a sum of fewer may be chance
-_ROUNDING = 1e-3
+_ROUNDING = 1e-3  # relative. Looser finds totals of coarsely rounded cells, and more by chance
 
 
 def labelled_totals(table: Table, column: Column) -> tuple[Mask, Mask]:
-    """The rows that this column labels as totals or statistics: those whose numbers bear it out,
+    """The rows that this column labels as totals or statistics: those whose numbers confirm it,
     and those that stay in doubt."""
     n = len(table.lines)
     labelled = np.asarray(pc.match_substring_regex(column.cells, _ANY_LABEL).fill_null(False))
@@ -30,19 +30,19 @@ def labelled_totals(table: Table, column: Column) -> tuple[Mask, Mask]:
     rows = np.flatnonzero(labelled)
     texts, codes = distinct(column.cells.filter(labelled))
 
-    def say(pattern: str) -> Mask:
+    def matching(pattern: str) -> Mask:
         return np.array([bool(re.fullmatch(f"({pattern}):?", name_key(t))) for t in texts])[codes]
 
     counts = np.bincount(codes)
     once = counts[codes] == 1
     # Sums may stand anywhere. Average is often a real level, so it counts only under the data.
-    closing = once & (n - rows == np.arange(len(rows), 0, -1))
-    suspect = say(_SUM_OF_SOMETHING) | closing
-    borne_out = np.zeros(len(rows), dtype=bool)
-    borne_out[suspect] = _borne_out(table, _mask(n, rows[suspect]))
-    found = (np.bincount(codes, borne_out) > counts / 2)[codes]
-    found |= closing & borne_out[closing].any()
-    doubtful = (once & say(_SUM)) | (closing & say(f"{_SUM_OF_SOMETHING}|{_STATISTIC}"))
+    trailing = once & (n - rows == np.arange(len(rows), 0, -1))
+    suspect = matching(_SUM_OF_SOMETHING) | trailing
+    confirmed = np.zeros(len(rows), dtype=bool)
+    confirmed[suspect] = _confirmed(table, _mask(n, rows[suspect]))
+    found = (np.bincount(codes, confirmed) > counts / 2)[codes]
+    found |= trailing & confirmed[trailing].any()
+    doubtful = (once & matching(_SUM)) | (trailing & matching(f"{_SUM_OF_SOMETHING}|{_STATISTIC}"))
     return _mask(n, rows[found]), _mask(n, rows[doubtful & ~found])
 
 
@@ -65,7 +65,7 @@ def bare_total(table: Table) -> Mask:
     return found
 
 
-def _borne_out(table: Table, suspect: Mask) -> Mask:
+def _confirmed(table: Table, suspect: Mask) -> Mask:
     """For each suspect row, whether half its numbers are sums or means of the other rows.
 
     A sum is of all of them, or of those back to the suspect row before, or on to the next.
@@ -80,9 +80,9 @@ def _borne_out(table: Table, suspect: Mask) -> Mask:
         total, runs = running[-1], np.diff(running[rows], prepend=0, append=running[-1])
         stated = values[rows]
         expected = runs[:-1], runs[1:], total, total / counted.sum()
-        telling = np.isfinite(stated) & (stated != 0)
-        agreeing += telling & np.any([_close(stated, value) for value in expected], axis=0)
-        present += telling
+        informative = np.isfinite(stated) & (stated != 0)
+        agreeing += informative & np.any([_close(stated, value) for value in expected], axis=0)
+        present += informative
     return (agreeing >= present / 2) & (agreeing > 0)
 
 

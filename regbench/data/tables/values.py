@@ -50,17 +50,17 @@ def ranks_of(column: Column) -> tuple[Indices, bool]:
     no_label = "does not say which fold, group or time the row is in (cv.column). Fill it in."
     parsed = column.parsed
     # Groups may be any labels, 17 beside 17b. A date that cannot be read would spoil an order.
-    if parsed and (parsed.kind == DATE or not parsed.strays.any()):
+    if parsed and (parsed.kind == DATE or not parsed.invalid.any()):
         values = _checked(column, parsed)
         column.refuse(np.isnan(values), lambda _: no_label)
         if np.abs(values).max() < _EXACT_INTEGERS:
             return np.unique(values, return_inverse=True)[1], True
     column.refuse(column.rows_with(lambda key: not key), lambda _: no_label)
-    return levels_of(column).codes, parsed is not None and not parsed.strays.any()
+    return levels_of(column).codes, parsed is not None and not parsed.invalid.any()
 
 
 def _checked(column: Column, parsed: Parsed) -> Floats:
-    column.refuse(parsed.strays, parsed.explain)
+    column.refuse(parsed.invalid, parsed.explain)
     column.refuse(
         np.isinf(parsed.values), lambda _: "is infinity. Mend it, or give it as dataset.missing."
     )

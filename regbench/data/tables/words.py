@@ -1,4 +1,4 @@
-"""When two names, or two labels, are the same."""
+"""When two names or labels are the same, and how messages quote them."""
 
 import re
 import unicodedata

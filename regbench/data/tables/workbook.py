@@ -84,7 +84,7 @@ def _choose(sheets: list[CalamineSheet], wanted: Sequence[str]) -> CalamineSheet
     if not sheets:
         raise InputError("The workbook holds no table. It needs column names, then the data.")
     headers = [find_header(_rows(sheet, HEAD_ROWS), wanted) for sheet in sheets]
-    scores = [(header.n_wanted, header.leads) for header in headers]
+    scores = [(header.n_wanted, header.is_first) for header in headers]
     best = [sheet for sheet, score in zip(sheets, scores, strict=True) if score == max(scores)]
     if len(best) > 1 and max(scores)[0]:
         raise InputError(
