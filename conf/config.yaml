@@ -5,6 +5,9 @@ defaults:
   - penalty: elastic-net
   - solver: auto
   - cv: kfold
+  - loss: auto
+  - features: linear
+  - model: penalized
   - study: null
   - override hydra/hydra_logging: none
   - override hydra/job_logging: none

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 from regbench.kernel_cache import KernelCache
 
@@ -34,6 +35,15 @@ def routine(function: Function) -> Function:
     """Compile a part of a kernel. It is cached with its callers."""
     options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(function, **options))
+
+
+def formula(function: Function) -> Function:
+    """Elementwise arithmetic that serves NumPy arrays as it stands, and compiles in kernels."""
+    return cast(Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+def is_kernel(dispatcher: Any) -> bool:
+    return any(dispatcher is one for one in _kernels)
 
 
 def all_cached() -> bool:

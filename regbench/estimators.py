@@ -23,15 +23,16 @@ from regbench.evaluation.folds import Folds, Listed, Split
 from regbench.evaluation.schemes import make_rounds
 from regbench.evaluation.workers import working
 from regbench.job import PENALTY_ALIASES, PENALTY_SHARES, FoldSpec, PenaltySpec, SolverSpec
-from regbench.losses.base import class_loss
-from regbench.models.penalized.final import FinalFit, fit_final
+from regbench.losses.choice import chosen_loss
+from regbench.models.penalized.fit import PenalizedFit, tune_and_refit
 from regbench.models.penalized.fitter import Fitter
-from regbench.models.penalized.methods import Method, make_method, mix_of, needs_of
+from regbench.models.penalized.methods import mix_of, needs_of
 from regbench.models.penalized.notes import convergence_notes, l1_ratio_notes, short_grid_notes
-from regbench.models.penalized.tuning import Round, Tuning, tune
-from regbench.solvers import load_solver, require_support
+from regbench.penalties.elastic_net import ElasticNet
+from regbench.solvers.base import Solver
+from regbench.solvers.registry import load_solver, require_support, solver_class
 from regbench.training.checks import factors_by_name, make_sample
-from regbench.training.sample import Sample, TrainingSet
+from regbench.training.sample import Sample
 
 Tunable = str | float | Sequence[float]
 
@@ -86,29 +87,36 @@ class _Penalized(BaseEstimator):
     ) -> Self:
         """Tune what is open by cross-validation, then fit all rows.
 
-        Rows that share a value of `groups` stay in one fold.
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            Without NaN.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), optional
+            0 or more. A row of weight 0 takes no part in anything.
+        groups : array-like of shape (n_samples,), optional
+            Rows that share a value stay in one fold.
+
+        Returns
+        -------
+        self
+
+        Warns
+        -----
+        ConvergenceWarning
+            If a fit misses `tol`, or the automatic grid ends too soon.
         """
         sample = self._sample(X, y, sample_weight)
-        method = self._method(sample)
+        factors, spec, rule = self._factors(sample), self._penalty(), FoldSpec(rule=self.rule).rule
+        fitter = Fitter(self._solver(), SolverSpec(tol=self.tol).tol)
+        require_support(fitter.solver, needs_of(spec, np.unique(factors).tolist(), sample.loss))
         with working(sample.useful_threads(effective_n_jobs(self.n_jobs))) as workers:
-            tuning, position = None, 0
-            if method.is_tuned:
-                folds = Round.of(sample, self._folds(sample, groups), workers)
-                whole = folds.sample.training_set(sample.rows)
-                tuning = tune([folds], method, whole.problem, workers)
-                curve, position = tuning.chosen(self.rule)
-            else:
-                whole = sample.pooled_by(np.zeros(len(sample.y), np.intp)).training_set(sample.rows)
-                (curve,) = method.curves(whole.problem)
-            final = fit_final(
-                whole.problem, method, curve, position, tuning.whole_fit if tuning else None
-            )
-            self._keep(whole, tuning, final)
-        self.gap_ = method.fitter.worst_gap
-        short = short_grid_notes(method, tuning, whole.problem, final)
-        for note in (*convergence_notes(method, sample), *short):
+            repeats = [self._folds(sample, groups)] if spec.is_tuned else []
+            fit = tune_and_refit(sample, repeats, spec, fitter, rule, workers, factors)
+            self._keep(fit)
+        for note in (*convergence_notes(fit), *short_grid_notes(fit)):
             warnings.warn(note, ConvergenceWarning, stacklevel=2)
-        for note in l1_ratio_notes(method, whole.problem, final):
+        for note in l1_ratio_notes(fit):
             warnings.warn(note, stacklevel=2)
         return self
 
@@ -130,7 +138,8 @@ class _Penalized(BaseEstimator):
         if self.standardize not in (True, False):
             raise InputError(f"standardize must be True or False, not {self.standardize!r}.")
         y, classes = self._encode(y)
-        sample = make_sample(X, y, weights, classes, self._names(), self.standardize)
+        loss = chosen_loss(None, classes)
+        sample = make_sample(X, y, weights, loss, self._names(), self.standardize)
         if len(sample.gappy):
             raise InputError("X contains NaN. Impute it first, in a pipeline.")
         return sample
@@ -139,28 +148,30 @@ class _Penalized(BaseEstimator):
         names = getattr(self, "feature_names_in_", None)
         return [f"x{j}" for j in range(self.n_features_in_)] if names is None else list(names)
 
-    def _method(self, sample: Sample) -> Method:
+    def _factors(self, sample: Sample) -> Floats:
         given: Any = self.penalty_factors
         if hasattr(given, "to_dict") and all(isinstance(key, str) for key in given.index):
             given = given.to_dict()  # a Series by name
         if given is None or isinstance(given, Mapping):
-            factors = factors_by_name(given, self._names()) if given else np.ones(sample.X.shape[1])
+            factors = factors_by_name(given or {}, sample.names)
         else:
             factors = np.array(given, float)
         if factors.shape != sample.X.shape[1:] or not (np.isfinite(factors) & (factors >= 0)).all():
             raise InputError("penalty_factors needs one finite number, 0 or more, a feature.")
+        return factors
+
+    def _penalty(self) -> PenaltySpec:
         name = PENALTY_ALIASES.get(self.penalty, self.penalty)
         shares: dict[str, Any] = {
             field: _values(key, getattr(self, key)) for key, field in PENALTY_SHARES.items()
         }
-        spec = PenaltySpec(name, _values("lam", self.lam), **shares)
-        FoldSpec(rule=self.rule)
+        return PenaltySpec(name, _values("lam", self.lam), **shares)
+
+    def _solver(self) -> Solver:
         # As in a sweep, an option applies to the solvers that have it.
-        takes = {field.name for field in fields(load_solver(self.solver))}  # type: ignore[arg-type]
+        takes = {field.name for field in fields(solver_class(self.solver))}
         options = {key: getattr(self, key) for key in takes & {"lr", "epochs"}}
-        solver = load_solver(self.solver, **{k: v for k, v in options.items() if v is not None})
-        require_support(solver, needs_of(spec, np.unique(factors).tolist(), sample.loss.name))
-        return make_method(spec, factors, Fitter(solver, SolverSpec(tol=self.tol).tol))
+        return load_solver(self.solver, **{k: v for k, v in options.items() if v is not None})
 
     def _folds(self, sample: Sample, groups: Any) -> Folds:
         if len(sample.rows) == 1:
@@ -186,7 +197,9 @@ class _Penalized(BaseEstimator):
             raise InputError("cv gave no split with weighted rows on both sides.")
         return Listed(usable)
 
-    def _keep(self, whole: TrainingSet, tuning: Tuning | None, final: FinalFit) -> None:
+    def _keep(self, fit: PenalizedFit) -> None:
+        whole, tuning, final = fit.whole, fit.tuning, fit.final
+        assert isinstance(final.penalty, ElasticNet)
         path = whole.in_data_units(final.path)
         self.coef_path_ = self._squeeze(path.dense(self.n_features_in_))
         self.intercept_path_ = self._squeeze(path.intercepts)
@@ -194,9 +207,10 @@ class _Penalized(BaseEstimator):
         self.intercept_ = self.intercept_path_[final.position].copy()
         self.lambdas_, self.lambda_ = final.curve.lambdas, final.lam
         self.l1_ratio_, self.relax_ = float(final.penalty.l1), final.curve.blend
-        self.mix_ = mix_of(final.penalty, whole.problem.scale)
+        self.mix_ = mix_of(final.penalty, whole.problem.score_scale)
         self.cv_loss_path_ = tuning.losses[tuning.choice().curve] if tuning else None
         self.solver_, self.history_ = final.solver.name, final.history
+        self.gap_ = fit.method.fitter.worst_gap
 
     def _scores(self, X: Any) -> Floats:
         check_is_fitted(self)
@@ -238,7 +252,7 @@ class PenalizedClassifier(ClassifierMixin, _Penalized):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         scores = self._scores(X)
-        return class_loss(len(self.classes_)).probabilities(scores)
+        return chosen_loss(None, self.classes_.tolist()).predictions(scores.T)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         likeliest = self.predict_proba(X).argmax(axis=1)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
 from regbench.errors import InputError, require_choice
+from regbench.plugins import Plugin
 
 PENALTIES = ("elastic-net", "ridge", "lasso", "none", "relaxed-lasso", "adaptive-lasso")
 PENALTY_ALIASES = {"l1": "lasso", "l2": "ridge"}
@@ -50,9 +51,21 @@ class PenaltySpec:
     factors: Mapping[str, float] = field(default_factory=dict)
     mixes: tuple[float, ...] | None = None  # in place of `l1_ratios`, for a target of unit variance
     blends: tuple[float, ...] | None = None  # the lasso's share in the relaxed lasso
+    plugin: Plugin | None = None  # a user's own penalty
+
+    @property
+    def is_tuned(self) -> bool:
+        if self.name == "none" or self.lambda1 is not None:
+            return False
+        shares = {"elastic-net": self.l1_ratios or self.mixes, "relaxed-lasso": self.blends}
+        lists = [self.lambdas, shares.get(self.name, (1.0,))]
+        return any(values is None or len(set(values)) > 1 for values in lists)
 
     def __post_init__(self) -> None:
-        require_choice("penalty", self.name, PENALTIES)
+        if not self.plugin:
+            require_choice("penalty", self.name, PENALTIES)
+        elif self.name in PENALTIES:
+            raise InputError(f"{self.name} is built in. Give {self.plugin.target} another name.")
         if () in (self.lambdas, self.l1_ratios, self.mixes, self.blends):
             raise InputError("An empty list leaves nothing to tune over. Give a value, or auto.")
         for value in self.lambdas or ():
@@ -86,6 +99,7 @@ class SolverSpec:
     name: str = "auto"
     tol: float = 1e-6
     options: Mapping[str, Any] = field(default_factory=dict)
+    plugin: Plugin | None = None  # a user's own solver, in place of those
 
     def __post_init__(self) -> None:
         if not 0 < self.tol < 1:
@@ -119,6 +133,14 @@ class Job:
     seed: int = 0
     standardize: bool = True
     stability: bool = False  # also run stability selection
+    loss: Plugin | None = None  # else squared for numbers, and logistic or softmax for classes
+    features: Plugin | None = None  # else the data's own columns
+    model: Plugin | None = None  # else the penalized linear model
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        parts = self.loss, self.features, self.model, self.penalty.plugin, self.solver.plugin
+        return [part for part in parts if part]
 
     def __post_init__(self) -> None:
         if self.seed < 0:

@@ -37,6 +37,10 @@ class KernelCache(FunctionCache):
     def is_filled(self) -> bool:
         return bool(self._cache_file._load_index())
 
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """numba's own key pickles a closure's contents, which differ in every process."""
+        return signature, codegen.magic_tuple()
+
 
 class _CheckedFiles(IndexDataCacheFile):
     """A file that is damaged or out of date counts as absent, so the kernel is compiled again."""

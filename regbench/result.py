@@ -7,23 +7,37 @@ the second), and one a class for softmax. They are in the data's own units.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from regbench.arrays import Floats, Indices, Matrix
+from regbench.features.base import Features
+from regbench.features.missing import filled
 from regbench.job import Job
 from regbench.schema import Schema
 
 
 @dataclass(frozen=True)
 class LinearModel:
-    coef: Floats  # (outputs, features)
-    intercept: Floats  # (outputs,)
-    means: Floats  # (features,) the training means, which stand in for missing values
+    """A fitted linear predictor.
+
+    Attributes
+    ----------
+    coef : ndarray of shape (outputs, features)
+    intercept : ndarray of shape (outputs,)
+    means : ndarray of shape (features,)
+        The training means, which stand in for missing values.
+    features : Features or None
+        The recipe that makes the features from the data's columns, if there is one.
+    """
+
+    coef: Floats
+    intercept: Floats
+    means: Floats
+    features: Features | None = None
 
     def scores(self, X: Matrix) -> Floats:
-        """Xβ + b, of shape (rows, outputs)."""
-        from regbench.features.missing import filled
-
+        """Xβ + b, of shape (rows, outputs), from the data's columns."""
+        X = self.features.transform(X) if self.features else X
         return filled(X, self.means) @ self.coef.T + self.intercept
 
 
@@ -32,7 +46,7 @@ class PathSummary:
     """The fits to all rows along λ, largest first, at the chosen `l1_ratio`. A fixed λ has one."""
 
     lambdas: Floats
-    cv_loss: Floats  # MSE or log loss. Not nested: its minimum is optimistic
+    cv_loss: Floats  # the `metric`. Not nested: its minimum is optimistic
     cv_loss_se: Floats
     train_loss: Floats
     n_nonzero: Indices
@@ -53,7 +67,7 @@ class FoldScore:
     n_train: int
     n_test: int
     weight: float  # of the held-out rows
-    loss: float  # MSE or log loss
+    loss: float  # the `metric`
     lam: float
     l1_ratio: float
     baseline_loss: float = math.nan  # of the intercept alone. The first release did not store it
@@ -70,26 +84,59 @@ class History:
     epochs: Indices
     seconds: Floats
     objective: Floats
-    train_loss: Floats  # MSE or log loss
+    train_loss: Floats  # the `metric`
     suboptimality: Floats  # (objective − its exact minimum) / the intercept-only objective
 
 
 @dataclass(frozen=True)
 class Result:
+    """What one job found.
+
+    Attributes
+    ----------
+    job : Job
+        What was asked for.
+    schema : Schema
+        The data's description. Its `feature_names` go with the columns of `model.coef`.
+    metric : str
+        The name under which the loss is logged: "mse", "log_loss" or "deviance".
+    metrics : dict
+        Finite values, under the names that are logged. One that does not apply is left out.
+    folds : tuple of FoldScore
+        Each outer fold's held-out loss.
+    notes : tuple of str
+        Sentences on the fit, such as a λ on the grid's edge or a missed tolerance.
+    cautions : tuple of str
+        Sentences on what in the data would mislead, each with its remedy.
+    model : LinearModel or None
+        The fit to all rows. A model of your own has none, nor any of what follows.
+    coefficient_details : dict
+        More columns of coefficients.csv, each shaped like `model.coef`: standardized, fold_sd,
+        selection_frequency and, where they apply, true, posterior_sd, credible_low, credible_high,
+        stability and rows.
+    path : PathSummary or None
+        The fits to all rows along λ.
+    history : History or None
+        An iterative solver's progress.
+    solver : str or None
+        The one that ran, which for `solver=auto` is the one that it took.
+    tuned : bool
+        Whether anything was tuned, so that the `cv_*` metrics are nested.
+    converged : bool
+        Whether every fit met its certificate.
+    """
+
     job: Job
     schema: Schema
-    model: LinearModel
-    # Finite values only, under the names that are logged; one that does not apply is left out.
+    metric: str
     metrics: dict[str, float]
-    # More columns for coefficients.csv, each shaped like `model.coef`: standardized, fold_sd,
-    # selection_frequency and, where they apply, true, posterior_sd, credible_low, credible_high,
-    # stability and rows.
-    coefficient_details: dict[str, Floats]
-    path: PathSummary
     folds: tuple[FoldScore, ...]
-    history: History | None
-    solver: str  # the one that ran: what `auto` took
-    tuned: bool  # something was tuned, so the cv_* metrics are nested
-    converged: bool
-    notes: tuple[str, ...]  # sentences for the user: a λ on the grid's edge, a missed tolerance
-    cautions: tuple[str, ...] = ()  # what in the data would mislead, with the remedy
+    notes: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
+    model: LinearModel | None = None
+    coefficient_details: dict[str, Floats] = field(default_factory=dict)
+    path: PathSummary | None = None
+    history: History | None = None
+    solver: str | None = None
+    tuned: bool = False
+    converged: bool = True

@@ -1,80 +1,89 @@
 """Job → Result. No logging and no printing, so that any worker can run it."""
 
 from dataclasses import replace
-from importlib import import_module
-from time import perf_counter
 
 import numpy as np
 
 from regbench.arrays import Indices
 from regbench.data.columns.times import order_in_time
 from regbench.data.dataset import Dataset
-from regbench.errors import InputError
+from regbench.errors import InputError, UnsupportedError
+from regbench.evaluation import cautions, metrics
 from regbench.evaluation.copies import find_copies
-from regbench.evaluation.schemes import make_rounds
-from regbench.evaluation.workers import Progress, working
+from regbench.evaluation.predictions import Predictions
+from regbench.evaluation.schemes import SHUFFLED, make_rounds
+from regbench.evaluation.workers import Progress, Workers, working
 from regbench.job import Job
-from regbench.models.baseline import predict_baseline
-from regbench.models.penalized.final import fit_final
-from regbench.models.penalized.fitter import Fitter
-from regbench.models.penalized.methods import make_method, needs_of
-from regbench.models.penalized.nesting import predict_folds
-from regbench.models.penalized.stability import stability_selection
-from regbench.models.penalized.summary import Findings, summarise
-from regbench.models.penalized.tuning import Round, tune
+from regbench.losses.base import Loss
+from regbench.losses.checks import require_sound
+from regbench.losses.choice import chosen_loss
+from regbench.models.base import Assessment, Model
+from regbench.models.baseline import Baseline
+from regbench.models.penalized.model import Penalized
 from regbench.result import Result
-from regbench.solvers import compile_kernels, load_solver, require_support
-from regbench.solvers.base import Solver
-from regbench.training.checks import factors_by_name, make_sample
+from regbench.training.checks import make_sample
+from regbench.training.recipes import with_recipe
 from regbench.training.sample import Sample
 from regbench.training.scaling import ROUNDING
 
 __all__ = ["Progress", "check_job", "run_job"]
 
 
-def check_job(job: Job, loss: str = "squared") -> Solver:
-    """The job's solver, unless it cannot do what the job asks. Every solver knows squared loss."""
-    solver = load_solver(job.solver.name, **job.solver.options)
-    require_support(solver, needs_of(job.penalty, list(job.penalty.factors.values()), loss))
-    return solver
+def check_job(job: Job) -> None:
+    """Refuse parts that cannot work together, as far as that is known without the data."""
+    _model(job, chosen_loss(job.loss, classes=None), groups=None)
 
 
 def run_job(
     job: Job, dataset: Dataset, threads: int = 1, progress: Progress | None = None
 ) -> Result:
-    sample = _sample_of(job, dataset)
-    factors = factors_by_name(job.penalty.factors, dataset.schema.feature_names)
-    fitter = Fitter(check_job(job, sample.loss.name), job.solver.tol)
-    method = make_method(job.penalty, factors, fitter)
+    sample = _sample(job, dataset)
+    model = _model(job, sample.loss, dataset.fold_labels if job.cv.name == "group" else None)
     labels = _times(job, dataset) if job.cv.name == "time-series" else dataset.fold_labels
-    all_folds = make_rounds(job.cv, sample, labels, job.seed)
-    compile_kernels()  # loading is no part of the fit's time
-    for module in fitter.solver.imports:
-        import_module(module)
-
-    started = perf_counter()
+    repeats = make_rounds(job.cv, sample, labels, job.seed)
+    # First, since it soon finds a fold that no model could be fitted to.
+    baseline = Baseline().assess(sample, repeats, Workers()).predictions
     with working(sample.useful_threads(threads), progress) as workers:
-        rounds = [Round.of(sample, folds, workers) for folds in all_folds]
-        pooled = rounds[0].sample
-        whole = pooled.training_set(sample.rows)
-        tuning = tune(rounds, method, whole.problem, workers) if method.is_tuned else None
-        curves = tuning.curves if tuning else method.curves(whole.problem)
-        curve, position = tuning.chosen(job.cv.rule) if tuning else (curves[0], 0)
-        predictions = [predict_folds(one, method, curves, job.cv.rule, workers) for one in rounds]
-        final = fit_final(
-            whole.problem, method, curve, position, tuning.whole_fit if tuning else None
+        assessment = model.assess(with_recipe(sample, job.features), repeats, workers)
+        result = assessment.with_extras(
+            _scored(job, dataset, sample, assessment, baseline), dataset
         )
-        seconds = perf_counter() - started - final.seconds_watching
+    finite = {name: float(value) for name, value in result.metrics.items() if np.isfinite(value)}
+    errors = cautions.about_errors(dataset, sample, assessment.predictions, result)
+    return replace(
+        result,
+        metrics=finite,
+        notes=tuple(assessment.notes(result, bool(errors or dataset.schema.cautions))),
+        cautions=(
+            *dataset.schema.cautions,
+            *errors,
+            *cautions.rare_levels(result),
+            *cautions.folds(job.cv, dataset, sample),
+        ),
+    )
 
-        stability = None
-        if job.stability:
-            groups = dataset.fold_labels if job.cv.name == "group" else None
-            stability = stability_selection(sample, factors, groups, job.seed, workers)
-        baselines = [predict_baseline(sample, folds) for folds in all_folds]
-        found = Findings(
-            pooled, whole, method, tuning, predictions, baselines, final, stability, seconds
-        )
-        return summarise(job, dataset, found)
+
+def _model(job: Job, loss: Loss, groups: Indices | None) -> Model | Penalized:
+    return job.model.build(Model) if job.model else Penalized.of(job, loss, groups)
+
+
+def _scored(
+    job: Job, dataset: Dataset, sample: Sample, assessment: Assessment, baseline: Predictions
+) -> Result:
+    """All that follows from held-out predictions, whatever model made them."""
+    own = assessment.predictions
+    folds = metrics.fold_scores(sample, own, baseline)
+    errors = {
+        "cv": metrics.error_metrics(sample, own, folds) | metrics.fold_metrics(sample, own),
+        "baseline": metrics.error_metrics(sample, baseline, [one.of_baseline for one in folds]),
+    }
+    values = {f"{of}_{name}": value for of in errors for name, value in errors[of].items()}
+    values["fit_seconds"] = assessment.seconds
+    if sample.copies is not None:
+        values["n_copies"] = sample.n_copies
+    elif job.cv.name in SHUFFLED:
+        values["baseline_difference_se"] = metrics.baseline_difference_error(sample, own, baseline)
+    return Result(job, dataset.schema, sample.loss.metric, values, folds)
 
 
 def _times(job: Job, dataset: Dataset) -> Indices | None:
@@ -86,17 +95,31 @@ def _times(job: Job, dataset: Dataset) -> Indices | None:
     return dataset.fold_labels
 
 
-def _sample_of(job: Job, dataset: Dataset) -> Sample:
+def _sample(job: Job, dataset: Dataset) -> Sample:
     schema = dataset.schema
-    classes, names = schema.classes or (), schema.feature_names
-    sample = make_sample(dataset.X, dataset.y, dataset.weights, classes, names, job.standardize)
+    loss, names = chosen_loss(job.loss, schema.classes), schema.feature_names
+    sample = make_sample(dataset.X, dataset.y, dataset.weights, loss, names, job.standardize)
     y = sample.y[sample.rows]
     if np.ptp(y) <= ROUNDING * np.abs(y).max():
         raise InputError(
             f"The target {schema.target_name!r} is constant, so there is nothing to predict. "
             "Choose another target."
         )
+    if job.loss:
+        _require_valid_targets(job.loss.name, sample, dataset)
+        require_sound(loss, y)
     copies = None if job.cv.name == "time-series" else find_copies(sample)
     return replace(
         sample, one_hot=schema.encoding.one_hot if schema.encoding else None, copies=copies
     )
+
+
+def _require_valid_targets(loss_name: str, sample: Sample, dataset: Dataset) -> None:
+    if len(invalid := sample.rows[~sample.loss.is_valid(sample.y[sample.rows])]):
+        first, lines = invalid[0], dataset.lines
+        place = f"in row {first + 1}" if lines is None else f"on line {lines[first]}"
+        raise UnsupportedError(
+            f"loss={loss_name} needs targets that are {sample.loss.valid_targets}, and "
+            f"{dataset.schema.target_name!r} is {sample.y[first]:.15g} {place}. Mend or drop such "
+            f"rows ({len(invalid):,} in all), or choose another loss."
+        )

@@ -35,7 +35,7 @@ class Finished:
 def pytest_sessionstart(session):
     """Compile once for all. Kernels straight from the compiler can differ in their last bits."""
     if not hasattr(session.config, "workerinput"):
-        script = "from regbench.solvers import compile_kernels; compile_kernels()"
+        script = "from regbench.solvers.warmup import compile_kernels; compile_kernels()"
         subprocess.run([sys.executable, "-c", script], cwd=CHECKOUT, check=True)
     # A shell's background job ignores Ctrl-C, and so would the commands that the tests start.
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -96,8 +96,10 @@ def line(result):
     return np.append(result.model.intercept, result.model.coef)
 
 
-def fit_file(path, target="y", penalty="elastic-net", cv="kfold", column=None, **options):
+def fit_file(
+    path, target="y", penalty="elastic-net", cv="kfold", column=None, features=None, **options
+):
     """A job on a table, as the command line runs it, but with no store."""
     spec = File(path=str(path), target=target, **options)
-    job = Job(spec, PenaltySpec(penalty), cv=FoldSpec(cv, column=column))
+    job = Job(spec, PenaltySpec(penalty), cv=FoldSpec(cv, column=column), features=features)
     return run_job(job, load_dataset(spec, 0, column))

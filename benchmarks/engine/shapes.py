@@ -8,10 +8,11 @@ from scipy import sparse
 from benchmarks.engine.contest import Contest
 from regbench.arrays import Floats, Matrix
 from regbench.data.generators.correlation import Autoregressive, Blocks
+from regbench.losses.choice import chosen_loss
 from regbench.objective.grid import log_grid
-from regbench.penalties.elastic_net import Penalty
+from regbench.penalties.elastic_net import ElasticNet
 from regbench.training.checks import make_sample
-from regbench.training.sample import TrainingSet
+from regbench.training.training_set import TrainingSet
 
 FOLDS = 10
 SNR = 3
@@ -86,18 +87,18 @@ def contest_for(
     if not shape.l1_ratio:
         return contest
     gradients = whole(contest).problem.at_null.gradients
-    top = penalty_of(contest).entry_lambdas(gradients).max()
+    top = penalty_of(contest).lambda_max(gradients).max()
     return replace(contest, lambdas=log_grid(top, top * shape.grid_end))
 
 
 def whole(contest: Contest) -> TrainingSet:
-    classes = [str(label) for label in range(contest.classes)]
-    sample = make_sample(contest.X, contest.y, contest.weights, classes, (), contest.standardize)
-    return sample.training_set(sample.rows)
+    loss = chosen_loss(None, [str(label) for label in range(contest.classes)])
+    sample = make_sample(contest.X, contest.y, contest.weights, loss, (), contest.standardize)
+    return TrainingSet.of(sample, sample.rows)
 
 
-def penalty_of(contest: Contest) -> Penalty:
-    return Penalty(contest.l1_ratio, 1 - contest.l1_ratio, np.ones(contest.X.shape[1]))
+def penalty_of(contest: Contest) -> ElasticNet:
+    return ElasticNet(contest.l1_ratio, 1 - contest.l1_ratio, factors=np.ones(contest.X.shape[1]))
 
 
 _COLLINEAR = Shape("collinear", 2000, 500, "equal", 0.95, target=20)

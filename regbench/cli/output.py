@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from regbench.prediction.predictor import Predictor
 from regbench.report.console import say, warn
@@ -77,11 +77,13 @@ def _print_conclusion(plan: Plan, conclusion: Conclusion) -> None:
 
 
 def _print_result_json(run_id: str, planned: PlannedJob, result: Result) -> None:
-    _print_json(run_id, planned.params, result.metrics, result.converged, Predictor.of(result))
+    predictor = Predictor.of(result) if result.model else None
+    _print_json(run_id, planned.params, result.metrics, result.converged, predictor)
 
 
 def _print_earlier_json(run: EarlierRun) -> None:
-    _print_json(run.run_id, run.params, run.metrics, run.converged, run.predictor())
+    predictor = None if "model" in run.params else run.predictor()
+    _print_json(run.run_id, run.params, run.metrics, run.converged, predictor)
 
 
 def _print_json(
@@ -89,24 +91,23 @@ def _print_json(
     params: Mapping[str, str],
     metrics: Mapping[str, float],
     converged: bool,
-    predictor: Predictor,
+    predictor: Predictor | None,
 ) -> None:
     """One object a line for each run, whether it has just finished or was stored."""
+    line = {"run_id": run_id, "params": params, "converged": converged, "metrics": metrics}
+    print(json.dumps(line | (_model_json(predictor) if predictor else {})), flush=True)
 
+
+def _model_json(predictor: Predictor) -> dict[str, Any]:
     def by_class(outputs: list[float]) -> float | dict[str, float]:
         if len(outputs) == 1:
             return outputs[0]
         return dict(zip(predictor.classes or (), outputs, strict=True))
 
     coefficients = map(by_class, predictor.model.coef.T.tolist())
-    line = {
-        "run_id": run_id,
-        "params": params,
+    return {
         "n_samples": predictor.n_samples,
-        "converged": converged,
-        "metrics": metrics,
         "classes": predictor.classes,
         "intercept": by_class(predictor.model.intercept.tolist()),
         "coefficients": dict(zip(predictor.feature_names, coefficients, strict=True)),
     }
-    print(json.dumps(line), flush=True)

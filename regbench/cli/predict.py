@@ -59,12 +59,12 @@ def main(args: list[str]) -> None:
     from regbench.tracking.model import NOT_CONVERGED, find_fit, read_predictor
     from regbench.tracking.summary import latest_fit
 
-    run = find_fit(store, words["run"]) if "run" in words else latest_fit(store)
+    run = find_fit(store, words["run"]) if "run" in words else latest_fit(store, warn)
     predictor = read_predictor(store, run)
     warn(f"Predicting {predictor.target_name} with run {run.info.run_id} ({run.info.run_name}).")
     if run.data.tags[names.CONVERGED] != "true":
         warn(NOT_CONVERGED)
-    metrics, loss = run.data.metrics, "log_loss" if predictor.classes else "mse"
+    metrics, loss = run.data.metrics, predictor.loss.metric
     if metrics.get(f"cv_{loss}", 0) >= metrics.get(f"baseline_{loss}", math.inf):
         warn("On held-out rows, this model did no better than the baseline, which uses no feature.")
     rows = rows_from_file(predictor, path, options, _comma_list(words.get("keep", "")), base)
@@ -106,7 +106,7 @@ def _predictions_csv(predictor: Predictor, rows: NewRows) -> str:
         predictor.predict(rows.X, rows.offsets).tolist(),
     ]
     if predictor.classes:
-        columns += predictor.probabilities(rows.X, rows.offsets).T.tolist()
+        columns += predictor.means(rows.X, rows.offsets).T.tolist()
     return csv_text(["line", *kept, *scores], zip(*columns, strict=True))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-GROUPS = ("dataset", "penalty", "solver", "cv", "study")
+GROUPS = ("dataset", "penalty", "solver", "cv", "loss", "features", "model", "study")
 
 
 @dataclass(frozen=True)

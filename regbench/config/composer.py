@@ -23,7 +23,7 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
 from regbench.config.arguments import Arguments
-from regbench.config.job_config import ExecutionSettings
+from regbench.config.job_config import ExecutionSettings, is_penalized_key
 from regbench.errors import InputError
 
 _NOT_A_CHOICE = "No match in the defaults list."  # in Hydra's words
@@ -37,6 +37,10 @@ class Base:
     whole: DictConfig
     own: DictConfig  # without Hydra's node, which is most of it
     keys: frozenset[str]  # dotted; a job has no use for any other
+
+    @property
+    def has_own_model(self) -> bool:
+        return "model._target_" in self.keys
 
     @cached_property
     def _pickled(self) -> bytes:
@@ -74,6 +78,8 @@ class Composer:
         keys = set(_dotted(OmegaConf.to_container(own)))
         if OmegaConf.select(own, "penalty.name") == "none":
             keys.discard("lambda")
+        if "model._target_" in keys:
+            keys = {key for key in keys if not is_penalized_key(key)}
         return Base(whole, own, frozenset(keys))
 
 

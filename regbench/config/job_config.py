@@ -1,34 +1,33 @@
 """A composed config, turned into a typed and checked Job."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import MISSING, asdict, dataclass, field, fields, is_dataclass
-from functools import cache, cached_property, lru_cache
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property, lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, TypeVar, get_type_hints
 
 from omegaconf import OmegaConf
-from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from regbench.config.overrides import literal
-from regbench.config.words import key_hint
+from regbench.config.typed import Node, build, typed
 from regbench.errors import InputError, require_choice
 from regbench.job import PENALTY_SHARES, FoldSpec, Job, PenaltySpec, SolverSpec
+from regbench.plugins import Plugin, named_class
 from regbench.tracking.address import Tracking
 
-Spec = TypeVar("Spec")
-Node = dict[str, Any]
-
 _SCALARS = {"seed": int, "standardize": bool, "stability": bool}
-_type_hints = cache(get_type_hints)
-JOB_KEYS = ("dataset", "penalty", "lambda", "solver", "cv", *_SCALARS)
-_IN_PLAIN_WORDS = {
-    "int": "a whole number",
-    "float": "a number",
-    "bool": "true or false",
-    "string": "text",
-    "tuple": "a list, as in [1,2]",
+# Their defaults are left out of a job's config, so that runs from any release are one method.
+_DEFAULTS = {"loss": "auto", "features": "linear", "model": "penalized"}
+JOB_KEYS = ("dataset", "penalty", "lambda", "solver", "cv", *_DEFAULTS, *_SCALARS)
+_PENALIZED_KEYS = ("penalty", "lambda", "solver", "standardize", "stability", "cv.rule")
+# What each group's `_target_` extends. They are imported only when one is named.
+_BASES = {
+    "loss": "regbench.losses.base.Loss",
+    "features": "regbench.features.base.Recipe",
+    "model": "regbench.models.base.Model",
+    "penalty": "regbench.penalties.base.Penalty",
+    "solver": "regbench.solvers.base.Solver",
 }
 
 
@@ -72,6 +71,10 @@ class PlannedJob:
         }
 
     @property
+    def method_name(self) -> str:
+        return (self.job.model or self.job.penalty).name
+
+    @property
     def data_name(self) -> str:
         dataset = self.config["dataset"]
         return Path(dataset.get("path") or dataset["name"]).name
@@ -86,69 +89,82 @@ def _as_yaml(section: str) -> str:
     return OmegaConf.to_yaml(literal(json.loads(section)))
 
 
+def is_penalized_key(key: str) -> bool:
+    """Whether it means nothing to any other model."""
+    return key in _PENALIZED_KEYS or key.partition(".")[0] in _PENALIZED_KEYS
+
+
 def build_settings(config: Node) -> ExecutionSettings:
     node = {key: value for key, value in config.items() if key not in (*JOB_KEYS, "study")}
     tracking = build(Tracking, "tracking.", _group(config, "tracking"))
-    return build(ExecutionSettings, "", node | {"tracking": tracking})
+    return build(ExecutionSettings, "", node | {"tracking": tracking}, JOB_KEYS)
 
 
 def build_job(config: Node) -> PlannedJob:
-    dataset_node, penalty_node, solver_node, cv_node = (
-        _group(config, group, needs="name") for group in ("dataset", "penalty", "solver", "cv")
-    )
+    dataset_node, cv_node = (_group(config, group, needs="name") for group in ("dataset", "cv"))
     identity = {key: dataset_node.pop(key, None) for key in ("name", "_target_")}
     dataset = build(named_class("dataset", identity["_target_"]), "dataset.", dataset_node)
-    penalty = _penalty(penalty_node, config.get("lambda"))
-    solver = _solver(solver_node)
     cv = build(FoldSpec, "cv.", cv_node)
-    scalars = {
-        key: _typed(key, kind, config[key]) for key, kind in _SCALARS.items() if key in config
+    plugins = {group: plugin for group in _DEFAULTS if (plugin := _optional_plugin(config, group))}
+    values: Node = {
+        key: typed(key, kind, config[key]) for key, kind in _SCALARS.items() if key in config
     }
-    job = Job(dataset, penalty, solver, cv, **scalars)
+    values |= plugins
+    checked: Node = {"dataset": identity | asdict(dataset)}
+    if "model" not in plugins:
+        penalty_node, solver_node = (_group(config, key, "name") for key in ("penalty", "solver"))
+        values["penalty"], values["solver"] = _penalty(penalty_node, config), _solver(solver_node)
+        checked |= _penalized_config(values["penalty"], penalty_node, values["solver"])
+    job = Job(dataset, cv=cv, **values)
+    checked["cv"] = {key: getattr(cv, key) for key in cv_node}
+    checked |= {group: _node(plugin) for group, plugin in plugins.items()}
+    checked |= {key: getattr(job, key) for key in _SCALARS}
+    if job.model:
+        checked = {key: value for key, value in checked.items() if not is_penalized_key(key)}
+        checked["cv"].pop("rule", None)
+    return PlannedJob(job, json.loads(json.dumps(checked)))  # tuples become lists
 
+
+def _penalized_config(penalty: PenaltySpec, node: Node, solver: SolverSpec) -> Node:
     # Only l1_ratio is logged as auto, so that runs with and without the other keys are one method.
     shares = {key: _untuned(getattr(penalty, name), None) for key, name in PENALTY_SHARES.items()}
-    penalty_values = vars(penalty) | shares | {"l1_ratio": _untuned(penalty.l1_ratios)}
-    checked = {
-        "dataset": identity | asdict(dataset),
-        "penalty": {key: penalty_values[key] for key in penalty_node},
+    values = vars(penalty) | shares | {"l1_ratio": _untuned(penalty.l1_ratios)}
+    own = _node(penalty.plugin)
+    checked: Node = {
+        "penalty": own | {key: values[key] for key in node if key not in own},
         "lambda": _untuned(penalty.lambdas),
-        "solver": {"name": solver.name, "tol": solver.tol, **solver.options},
-        "cv": {key: getattr(cv, key) for key in cv_node},
-        **{key: getattr(job, key) for key in _SCALARS},
+        "solver": {
+            "name": solver.name,
+            "tol": solver.tol,
+            **solver.options,
+            **_node(solver.plugin),
+        },
     }
     if penalty.name == "none" or penalty.lambda1 is not None:
         del checked["lambda"]
         checked["penalty"].pop("l1_ratio", None)
-    return PlannedJob(job, json.loads(json.dumps(checked)))  # tuples become lists
+    return checked
 
 
-def named_class(group: str, target: object) -> type[Any]:
-    try:
-        found = resolve_name(str(target))
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"Cannot import {group}._target_, {target}: {error}.") from None
-    if not (isinstance(found, type) and is_dataclass(found)):
-        raise InputError(f"{group}._target_ must name a dataclass, and {target} is none.")
-    return found
+def _optional_plugin(config: Node, group: str) -> Plugin | None:
+    node = _group(config, group, needs="name") if group in config else None
+    return _plugin(group, node) if node and node != {"name": _DEFAULTS[group]} else None
 
 
-def build(spec: type[Spec], prefix: str, node: Mapping[str, Any]) -> Spec:
-    """Fill a dataclass from a config node, holding each value to its field's type."""
-    kinds = field_types(spec)
-    for key in node.keys() - kinds.keys():
-        known = [prefix + name for name in kinds] + ([] if prefix else list(JOB_KEYS))
-        raise InputError(f"Unknown key {prefix + str(key)!r}. {key_hint(str(key), known)}")
-    given = {key: value for key, value in node.items() if value != "???"}
-    for each in fields(spec):  # type: ignore[arg-type]
-        if each.name not in given and each.default is MISSING and each.default_factory is MISSING:
-            raise InputError(f"{prefix}{each.name} is needed. Add {prefix}{each.name}=…")
-    return spec(**{key: _typed(prefix + key, kinds[key], value) for key, value in given.items()})
+def _plugin(group: str, node: Node, shared: Sequence[str] = ()) -> Plugin:
+    """`shared` are the keys that every member of the group has."""
+    name, target = str(node["name"]), node.get("_target_")
+    if not target:
+        raise InputError(f"{group}={name} needs a _target_, which names its class.")
+    options = {key: node[key] for key in node.keys() - {"name", "_target_", *shared}}
+    part = build(named_class(group, target, resolve_name(_BASES[group])), f"{group}.", options)
+    keys = [one.name for one in fields(part) if one.init and one.name not in shared]
+    return Plugin(group, name, target, {key: getattr(part, key) for key in keys})
 
 
-def field_types(spec: type) -> dict[str, Any]:
-    hints = _type_hints(spec)
-    return {each.name: hints[each.name] for each in fields(spec)}
+def _node(plugin: Plugin | None) -> Node:
+    """The inverse of `_plugin`."""
+    return {"name": plugin.name, "_target_": plugin.target, **plugin.options} if plugin else {}
 
 
 def _group(config: Node, group: str, needs: str | None = None) -> Node:
@@ -158,28 +174,34 @@ def _group(config: Node, group: str, needs: str | None = None) -> Node:
     return dict(node)
 
 
-def _penalty(node: Node, lambdas: object) -> PenaltySpec:
-    values = {key: value for key, value in node.items() if key not in PENALTY_SHARES}
-    for key, name in PENALTY_SHARES.items():
-        values[name] = _tunable(f"penalty.{key}", node.get(key))
-    values["lambdas"] = None if node["name"] == "none" else _tunable("lambda", lambdas)
+def _penalty(node: Node, config: Node) -> PenaltySpec:
+    if "_target_" in node:
+        values: Node = {key: node[key] for key in ("name", "factors") if key in node}
+        values["plugin"] = _plugin("penalty", node, shared=["factors"])
+    else:
+        values = {key: value for key, value in node.items() if key not in PENALTY_SHARES}
+        for key, name in PENALTY_SHARES.items():
+            values[name] = _tunable(f"penalty.{key}", node.get(key))
+    values["lambdas"] = None if node["name"] == "none" else _tunable("lambda", config.get("lambda"))
     return build(PenaltySpec, "penalty.", values)
 
 
 def _solver(node: Node) -> SolverSpec:
-    own = {key: node.pop(key) for key in ("name", "tol") if key in node}
-    if node:  # only then, since the solvers are slow to import
-        from regbench.solvers import load_solver
+    values: Node = {key: node[key] for key in ("name", "tol") if key in node}
+    if "_target_" in node:
+        values["plugin"] = _plugin("solver", node, shared=["tol"])
+    elif options := {key: value for key, value in node.items() if key not in values}:
+        from regbench.solvers.registry import solver_class  # only now, since it is slow
 
-        node = vars(build(type(load_solver(own["name"])), "solver.", node))
-    return build(SolverSpec, "solver.", own | {"options": node})
+        values["options"] = vars(build(solver_class(values["name"]), "solver.", options))
+    return build(SolverSpec, "solver.", values)
 
 
 def _tunable(key: str, value: object) -> tuple[float, ...] | None:
     if value in (None, "auto"):
         return None
     try:
-        return _typed(key, tuple[float, ...], value if isinstance(value, list) else [value])
+        return typed(key, tuple[float, ...], value if isinstance(value, list) else [value])
     except InputError:
         raise InputError(
             f"{key} must be auto, a number, or a list such as [0.1,0.5], not {value!r}."
@@ -191,23 +213,3 @@ def _untuned(values: tuple[float, ...] | None, automatic: str | None = "auto") -
     if values is None:
         return automatic
     return values[0] if len(values) == 1 else values
-
-
-def _typed(key: str, kind: Any, value: Any) -> Any:
-    if is_dataclass(value):
-        return value
-    items = value if isinstance(value, list) else [value]
-    is_flag = kind in (bool, bool | None)
-    if not is_flag and any(isinstance(item, bool) for item in items):  # or true would be 1
-        raise InputError(f"{key} cannot be true or false.")
-    try:
-        return _validator(kind).validate_python(value)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        wanted = _IN_PLAIN_WORDS.get(fault["type"].partition("_")[0], "of another type")
-        raise InputError(f"{key} must be {wanted}, not {fault['input']!r}.") from None
-
-
-@cache
-def _validator(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True))

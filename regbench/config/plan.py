@@ -17,18 +17,17 @@ from regbench.config.catalog import GROUPS, options
 from regbench.config.composer import Base, Composer
 from regbench.config.job_config import (
     ExecutionSettings,
-    Node,
     PlannedJob,
-    build,
     build_job,
     build_settings,
-    field_types,
-    named_class,
+    is_penalized_key,
 )
 from regbench.config.overrides import Reading, WordReader, require_size
 from regbench.config.refusals import refuse_choice, refuse_key
+from regbench.config.typed import Node, build, field_types
 from regbench.config.words import Word, job_word
 from regbench.errors import InputError
+from regbench.plugins import named_class
 
 if TYPE_CHECKING:
     from regbench.runner import Progress
@@ -69,7 +68,7 @@ def make_plan(arguments: Arguments, progress: Progress = lambda *_: None) -> Pla
         jobs=tuple(jobs.values()),
         settings=settings,
         is_sweep=planner.is_sweep,
-        study=_build_study(study) if study else None,
+        study=_build_study(study, jobs.values()) if study else None,
         composer=planner.composer,
         hydra_config=planner.first.whole,
     )
@@ -98,6 +97,9 @@ class _Planner:
         choices = self._choice_axes()
         require_size(prod(map(len, choices.values())))
         bases = [self._base(each) for each in product(*choices.values())]
+        for word in choices:
+            if is_penalized_key(word.key) and all(base.has_own_model for base in bases):
+                refuse_key(word.key, bases, self.folders)
         readings = _readings(bases)
         axes = {
             word: choices.get(word) or self._values(word, bases, readings) for word in self.words
@@ -154,14 +156,23 @@ def _is_choice(word: Word) -> bool:
 
 
 def _readings(bases: Sequence[Base]) -> dict[str, Reading]:
-    """The keys that hold text. A dataset's own field types tell which of its keys do."""
+    """The keys that hold text. The field types of a `_target_` tell which of its keys do."""
     readings = dict.fromkeys(_TEXT_KEYS, Reading.TEXT)
-    for target in {b.own.dataset._target_ for b in bases if "dataset._target_" in b.keys}:
-        for name, kind in field_types(named_class("dataset", target)).items():
-            readings[f"dataset.{name}"] = _READINGS.get(kind, Reading.GRAMMAR)
+    groups = [group for group in GROUPS if group != "study"]
+    targets = {(g, b.own[g]._target_) for b in bases for g in groups if f"{g}._target_" in b.keys}
+    for group, target in targets:
+        for name, kind in field_types(named_class(group, target)).items():
+            readings[f"{group}.{name}"] = _READINGS.get(kind, Reading.GRAMMAR)
     return readings
 
 
-def _build_study(node: Node) -> Any:
+def _build_study(node: Node, jobs: Iterable[PlannedJob]) -> Any:
     values = {key: value for key, value in node.items() if key not in ("name", "_target_")}
-    return build(named_class("study", node.get("_target_")), "study.", values)
+    study = build(named_class("study", node.get("_target_")), "study.", values)
+    for planned in jobs if getattr(study, "needs_true_model", False) else ():
+        if part := planned.job.loss or planned.job.features or planned.job.model:
+            raise InputError(
+                f"This study sets coefficients against the true ones, which {part.group}="
+                f"{part.name} does not allow. Leave it out, or sweep with -m in place of the study."
+            )
+    return study

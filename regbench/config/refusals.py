@@ -6,8 +6,10 @@ from typing import NoReturn
 
 from regbench.config.catalog import GROUPS, options
 from regbench.config.composer import Base
+from regbench.config.job_config import is_penalized_key
 from regbench.config.words import key_hint
 from regbench.errors import InputError, nearest_hint
+from regbench.job import PENALTIES, PENALTY_ALIASES
 
 # Names that other libraries use.
 _SYNONYMS = {
@@ -15,7 +17,6 @@ _SYNONYMS = {
     "lam": "lambda",
     "n_jobs": "workers",
     "random_state": "seed",
-    "model": "penalty",
     "data": "dataset",
 }
 
@@ -26,11 +27,19 @@ def refuse_choice(group: str, value: str, known: Sequence[str]) -> NoReturn:
         hint = f"For a table of your own: dataset=file dataset.path={value} dataset.target=COLUMN"
     elif group == "cv" and value.isdigit():
         hint = f"Did you mean cv.folds={value}?"
+    elif group == "model" and value in (*PENALTIES, *PENALTY_ALIASES):
+        hint = f"Did you mean penalty={value}?"
     raise InputError(f"Unknown {group} {value!r}. {hint}")
 
 
 def refuse_key(key: str, bases: Sequence[Base], folders: Sequence[Path]) -> NoReturn:
     """Refuse a key that none of the jobs would use."""
+    if is_penalized_key(key) and all(base.has_own_model for base in bases):
+        models = ",".join(dict.fromkeys(str(base.own.model.name) for base in bases))
+        raise InputError(
+            f"{key} means nothing to model={models}. Leave it out, or set the two against each "
+            f"other with -m model=penalized,{models}."
+        )
     if key == "lambda":
         raise InputError("lambda means nothing to penalty=none. Leave it out, or take a penalty.")
     offered = [option for group in GROUPS for option in options(folders, group)]

@@ -1,19 +1,19 @@
 """What the fit and its folds show about the data that would mislead a reader of the scores."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from scipy import special
 
 from regbench.arrays import Floats, Indices
 from regbench.data.columns.times import are_sorted_dates, order_in_time
-from regbench.data.dataset import Dataset, Schema, count_gaps
+from regbench.data.dataset import Dataset, count_gaps
 from regbench.data.tables.words import counted, listed, quoted
-from regbench.evaluation.metrics import Rounds, held_out
+from regbench.evaluation.predictions import Predictions, held_out
 from regbench.evaluation.schemes import SHUFFLED
 from regbench.job import FoldSpec
-from regbench.losses.base import CrossEntropy
 from regbench.objective.design import take_columns
+from regbench.result import Result
 from regbench.schema import Category
 from regbench.training.sample import Sample
 
@@ -28,29 +28,25 @@ _LACK_OF_FIT_LEVEL = 1e-4
 
 
 def about_errors(
-    dataset: Dataset,
-    sample: Sample,
-    predictions: Rounds,
-    metrics: Mapping[str, float],
-    standardized: Floats,
+    dataset: Dataset, sample: Sample, predictions: Predictions, result: Result
 ) -> list[str]:
     """What the held-out errors show. Data whose truth is known needs no such look."""
     if dataset.schema.truth is not None:
         return []
-    if metrics.get("cv_r2", 0) >= 1 - _EXACT:
-        return list(_exact_fit(dataset.schema, metrics, standardized))
+    if result.metrics.get("cv_r2", 0) >= 1 - _EXACT:
+        return list(_exact_fit(result))
     return [
         *_outliers(dataset, sample, predictions),
         *_nonlinear_codes(dataset, sample, predictions),
     ]
 
 
-def _outliers(dataset: Dataset, sample: Sample, predictions: Rounds) -> Iterator[str]:
-    """The fewest rows that make half the squared error, if each is far beyond the others."""
+def _outliers(dataset: Dataset, sample: Sample, predictions: Predictions) -> Iterator[str]:
+    """The fewest rows that make half the error, if each is far beyond the others."""
     rows, scores = held_out(predictions[:1])
-    if sample.classes or len(rows) <= 2 * _MOST_OUTLIERS:
+    if dataset.schema.classes or len(rows) <= 2 * _MOST_OUTLIERS:
         return
-    errors = sample.weights[rows] * np.square(scores[:, 0] - sample.y[rows])
+    errors = sample.weights[rows] * sample.loss.row_losses(sample.y[rows], scores)
     worst = np.argsort(-errors)[: min(_MOST_OUTLIERS, len(rows) // 10)]
     totals = errors[worst].cumsum()
     others = (errors.sum() - totals) / (len(rows) - 1 - np.arange(len(worst)))
@@ -75,38 +71,39 @@ def _outliers(dataset: Dataset, sample: Sample, predictions: Rounds) -> Iterator
     )
 
 
-def _exact_fit(schema: Schema, metrics: Mapping[str, float], standardized: Floats) -> Iterator[str]:
-    sizes = np.abs(standardized[0])
-    used = [
-        j for j in np.argsort(-sizes) if sizes[j] > max(1e-3 * sizes.max(), 3 * metrics["cv_rmse"])
-    ]
-    columns = _source_columns(schema)
-    names = list(dict.fromkeys(columns[j] for j in used))
+def _exact_fit(result: Result) -> Iterator[str]:
+    schema, names = result.schema, _strong_columns(result)
     if len(names) == 1 and any(quoted(names[0]) in caution for caution in schema.cautions):
         return
     remedy = "with dataset.drop" if schema.encoding else "of the data"
+    subject = listed(names) if names else "the features"
     yield (
-        f"A likely leak: {listed(names)} give{'s' * (len(names) == 1)} "
+        f"A likely leak: {subject} give{'s' * (len(names) == 1)} "
         f"{quoted(schema.target_name)} all but exactly. Leave out {remedy} whatever is not known "
         "before the target is."
     )
 
 
-def _source_columns(schema: Schema) -> Sequence[str]:
-    """For each feature, the table's column that it was made from."""
-    if not schema.encoding:
-        return schema.feature_names
-    return [source.name for source in schema.encoding.inputs for _ in source.feature_names]
+def _strong_columns(result: Result) -> list[str]:
+    """The table's columns behind the features that matter, strongest first, if the model tells."""
+    if not result.model:
+        return []
+    schema, sizes = result.schema, np.abs(result.coefficient_details["standardized"][0])
+    least = 1e-3 * sizes.max()
+    if result.metric == "mse":  # the coefficients are in the target's units
+        least = max(least, 3 * result.metrics["cv_rmse"])
+    inputs = schema.encoding.inputs if schema.encoding else ()
+    columns = {name: source.name for source in inputs for name in source.feature_names}
+    strong = (schema.feature_names[j] for j in np.argsort(-sizes) if sizes[j] > least)
+    return list(dict.fromkeys(columns.get(name, name) for name in strong))
 
 
-def _nonlinear_codes(dataset: Dataset, sample: Sample, predictions: Rounds) -> Iterator[str]:
+def _nonlinear_codes(dataset: Dataset, sample: Sample, predictions: Predictions) -> Iterator[str]:
     """An F test for lack of fit: do a column's few values, taken as labels, explain the errors?"""
     if not (features := np.array(dataset.schema.maybe_codes, np.intp)).size:
         return
-    rows, means = held_out(predictions[:1])
-    if isinstance(sample.loss, CrossEntropy):
-        means = sample.loss.probabilities(means)[:, -sample.loss.outputs :]
-    residuals = sample.loss.targets(sample.y[rows]) - means.T
+    rows, scores = held_out(predictions[:1])
+    residuals = sample.loss.evaluate(scores, sample.loss.targets(sample.y[rows])).gradient
     residuals -= residuals.mean(axis=1, keepdims=True)
     found = []
     candidates = take_columns(sample.X, features)
@@ -150,8 +147,11 @@ def rests_on_few_rows(details: Mapping[str, Floats], n_rows: int) -> np.ndarray:
     return np.minimum(counts, n_rows - counts) < min(_FEW_ROWS, n_rows / 20)
 
 
-def rare_levels(schema: Schema, details: Mapping[str, Floats]) -> Iterator[str]:
+def rare_levels(result: Result) -> Iterator[str]:
     """Those that would otherwise be shown among the largest coefficients."""
+    schema, details = result.schema, result.coefficient_details
+    if "rows" not in details:
+        return
     sizes = np.abs(details["standardized"]).max(axis=0)
     is_rare = rests_on_few_rows(details, schema.n_samples) & (sizes > 0)
     shown = []

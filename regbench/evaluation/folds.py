@@ -10,7 +10,7 @@ from regbench.arrays import Indices
 from regbench.training.sample import Sample
 
 INNER_FOLDS = 5  # where an outer training set has to be split anew
-_MAX_CELLS = 12
+_MAX_CELLS = 12  # whose moments are kept: more would share more work, and take more memory
 
 Seed = tuple[int, ...]
 
@@ -162,8 +162,7 @@ def _deal(
     order = np.random.default_rng(seed).permutation(len(rows))
     if sizes is not None:  # largest first, which keeps the folds about even
         order = order[np.argsort(-sizes[order], kind="stable")]
-    if sample.classes:
-        order = order[np.argsort(sample.y[rows[order]], kind="stable")]
+    order = order[np.argsort(sample.loss.strata(sample.y[rows[order]]), kind="stable")]
     labels = np.empty(len(rows), np.intp)
     labels[order] = np.arange(len(rows)) % n_folds
     return labels
@@ -174,7 +173,7 @@ def dealt_in_groups(
 ) -> Partition:
     """Give each group, largest first, to the fold that has least of what it holds."""
     _, group = np.unique(groups[rows], return_inverse=True)
-    kinds = sample.y[rows].astype(np.intp) if sample.classes else np.zeros(len(rows), np.intp)
+    kinds = sample.loss.strata(sample.y[rows])
     shares = np.zeros((group.max() + 1, kinds.max() + 1))
     np.add.at(shares, (group, kinds), 1 / np.bincount(kinds)[kinds])
     order = np.random.default_rng(seed).permutation(len(shares))

@@ -11,7 +11,7 @@ from typing import TypeVar
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Output = TypeVar("Output")
 Progress = Callable[[str, int, int], None]  # what is under way, steps done, steps in all
 
 _blas = cache(ThreadpoolController)  # finding the libraries takes milliseconds
@@ -22,16 +22,14 @@ class Workers:
     pool: ThreadPool | None = None
     progress: Progress | None = None
 
-    def map(
-        self, what: str, work: Callable[[Item], Outcome], items: Sequence[Item]
-    ) -> list[Outcome]:
+    def map(self, what: str, work: Callable[[Item], Output], items: Sequence[Item]) -> list[Output]:
         report = self.progress or (lambda *_: None)
         report(what, 0, len(items))
-        outcomes = []
-        for outcome in self.pool.imap(work, items) if self.pool else map(work, items):
-            outcomes.append(outcome)
-            report(what, len(outcomes), len(items))
-        return outcomes
+        outputs = []
+        for output in self.pool.imap(work, items) if self.pool else map(work, items):
+            outputs.append(output)
+            report(what, len(outputs), len(items))
+        return outputs
 
 
 @contextmanager

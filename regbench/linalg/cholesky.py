@@ -1,6 +1,6 @@
-"""A Cholesky factor that follows a changing set of coordinates.
+"""A Cholesky factor that is updated as columns join (by bordering) and leave (by Givens rotations).
 
-`upper[:size, :size]` is R, with RᵀR = the Hessian among `members[:size]`, plus a ridge. Rows are
+`upper[:size, :size]` is R, with RᵀR = the Hessian among `active[:size]`, plus a ridge. Rows are
 contiguous, so every loop here runs along them.
 """
 
@@ -10,7 +10,7 @@ from regbench.arrays import Floats, Indices
 from regbench.compiled import routine
 from regbench.linalg.dense import dot
 
-# A column with less than this share of its variance left over depends on the members.
+# A column with less than this share of its variance left over depends on the active ones.
 DEPENDENT = 1e-13
 SMALL = 30  # a factor of this size costs next to nothing to rebuild or to solve with
 
@@ -57,7 +57,7 @@ def _forward(upper: Floats, size: int, vectors: Floats) -> None:
 @routine
 def append(
     upper: Floats,
-    members: Indices,
+    active: Indices,
     size: int,
     hessian: Floats,
     ridges: Floats,
@@ -72,14 +72,14 @@ def append(
     columns = np.empty((len(entering), size + len(entering)))
     for c, j in enumerate(entering):
         for i in range(size):
-            columns[c, i] = hessian[j, members[i]]
+            columns[c, i] = hessian[j, active[i]]
     _forward(upper, size, columns)
     old_size, admitted = size, np.empty(len(entering), np.intp)
     for c, j in enumerate(entering):
         column = columns[c]
         for i in range(old_size, size):
             overlap = dot(columns[admitted[i - old_size], :i], column[:i])
-            column[i] = (hessian[j, members[i]] - overlap) / upper[i, i]
+            column[i] = (hessian[j, active[i]] - overlap) / upper[i, i]
         variance = hessian[j, j] + ridges[j]
         left_over = variance - dot(column[:size], column[:size])
         if left_over <= DEPENDENT * variance and c >= n_forced:
@@ -87,18 +87,18 @@ def append(
         column[size] = np.sqrt(max(abs(left_over), DEPENDENT * variance))
         for i in range(size + 1):
             upper[i, size] = column[i]
-        members[size], admitted[size - old_size] = j, c
+        active[size], admitted[size - old_size] = j, c
         size += 1
     return size
 
 
 @routine
-def remove(upper: Floats, members: Indices, size: int, position: int) -> None:
+def remove(upper: Floats, active: Indices, size: int, position: int) -> None:
     """Drop one column, and restore the triangle by rotating each pair of rows below it."""
     for i in range(position + 1):
         shift_left(upper[i, position:size])
     for i in range(position, size - 1):
-        members[i] = members[i + 1]
+        active[i] = active[i + 1]
         above, below = upper[i, i : size - 1], upper[i + 1, i:size]
         shift_left(below)
         length = np.sqrt(above[0] ** 2 + below[0] ** 2)
@@ -115,17 +115,17 @@ def shift_left(values: Floats) -> None:
 
 
 @routine
-def rebuild(upper: Floats, members: Indices, size: int, hessian: Floats, ridges: Floats) -> None:
+def rebuild(upper: Floats, active: Indices, size: int, hessian: Floats, ridges: Floats) -> None:
     block = np.empty((size, size))
     for i in range(size):
-        row = hessian[members[i]]
+        row = hessian[active[i]]
         for j in range(size):
-            block[i, j] = row[members[j]]
-        block[i, i] = (block[i, i] + ridges[members[i]]) * (1 + DEPENDENT)
+            block[i, j] = row[active[j]]
+        block[i, i] = (block[i, i] + ridges[active[i]]) * (1 + DEPENDENT)
     try:
         lower = np.linalg.cholesky(block)
     except Exception:  # singular; numba cannot name the exception
-        append(upper, members, size - size, hessian, ridges, members[:size].copy(), size)
+        append(upper, active, size - size, hessian, ridges, active[:size].copy(), size)
         return
     for j in range(size):
         for i in range(j + 1):

@@ -8,7 +8,8 @@ from scipy import sparse
 
 from regbench.arrays import Floats, Indices
 from regbench.compiled import kernel, routine, whole_number
-from regbench.linalg.lanes import LANES, Lanes, blank, each, load, packed, store
+from regbench.linalg.lane_math import LANES, Lanes
+from regbench.linalg.lanes import blank, each, load, packed, store
 
 
 class Columns(NamedTuple):
@@ -30,7 +31,7 @@ def column_dot(columns: Columns, j: int, vectors: Floats) -> Lanes:
     total = other = each(vectors.dtype.type(0))  # two sums take turns, so neither is waited for
     for entry in range(columns.starts[j], columns.starts[j + 1]):
         total, other = (
-            other + each(columns.values[entry]) * load(vectors, columns.rows[entry]),
+            other + columns.values[entry] * load(vectors, columns.rows[entry]),
             total,
         )
     return total + other
@@ -40,7 +41,7 @@ def column_dot(columns: Columns, j: int, vectors: Floats) -> Lanes:
 def add_column(columns: Columns, j: int, multiples: Lanes, vectors: Floats) -> None:
     for entry in range(columns.starts[j], columns.starts[j + 1]):
         i = columns.rows[entry]
-        store(vectors, i, load(vectors, i) + each(columns.values[entry]) * multiples)
+        store(vectors, i, load(vectors, i) + columns.values[entry] * multiples)
 
 
 @routine
@@ -52,7 +53,7 @@ def correlate_lanes(
     for i in range(len(vectors)):
         total += load(vectors, i)
     for i in range(len(vectors)):
-        store(vectors, i, load(vectors, i) - each(weights[i]) * total)
+        store(vectors, i, load(vectors, i) - weights[i] * total)
     for j in range(len(columns.starts) - 1):
         store(last, 0, column_dot(columns, j, vectors))
         for lane in range(len(products)):

@@ -1,84 +1,159 @@
-"""The three losses. Their formulas are compiled with the pass over the rows, in `row_pass`."""
+"""What a loss is. This package needs only NumPy, so that a stored model predicts without numba."""
 
+import math
 from abc import ABC, abstractmethod
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from scipy import special
+from numpy.typing import NDArray
 
-from regbench.arrays import Floats
+from regbench.arrays import Floats, Indices
+
+
+class Terms(NamedTuple):
+    """A loss at some scores.
+
+    Attributes
+    ----------
+    mean
+        The prediction: the inverse link of the score.
+    loss
+        Convex in the score, and never negative. By convention, half the unit deviance.
+    gradient
+        The loss's derivative by the score.
+    dual_curvature
+        Optional: shrinking the gradient by a share s costs the dual objective at most s² times
+        this. Without it the duality gap takes s times the loss, which is valid but looser.
+    """
+
+    mean: Any
+    loss: Any
+    gradient: Any
+    dual_curvature: Any = math.inf
 
 
 class Loss(ABC):
-    name: str
-    outputs = 1
-    is_quadratic = False
-    max_curvature: float  # no second derivative by the scores is larger
-    reported_multiple = 1.0  # users read MSE, which is twice the squared loss
+    """A convex loss of one row's score, the linear predictor.
 
-    def targets(self, y: Floats) -> Floats:
-        """Of shape (outputs, rows). The loss's derivative by a score is mean − target."""
-        return y[np.newaxis]
+    A subclass is a frozen dataclass whose fields are its `loss.*` keys. It defines `formulas`,
+    `hessian` and `link`, and may override the rest. Scores and targets have shape (outputs, rows).
+
+    Attributes
+    ----------
+    valid_targets : str
+        What `is_valid` accepts, to follow "needs targets that are".
+    max_curvature : float
+        A bound on `hessian`, where there is one.
+    """
+
+    valid_targets: ClassVar[str] = "finite"
+    max_curvature: ClassVar[float] = math.inf
+
+    # Users read the mean loss times `multiple`, under the name `metric`.
+    metric: ClassVar[str] = "deviance"
+    multiple: ClassVar[float] = 2.0
+    is_quadratic: ClassVar[bool] = False  # so that means and covariances are all that a fit needs
+    vanishes_at_infinity: ClassVar[bool] = False  # it nears 0 only as the scores grow for ever
+    why_no_optimum: ClassVar[str] = "The loss keeps falling as some predictions near their limit"
 
     @abstractmethod
-    def link(self, means: Floats) -> Floats:
+    def formulas(self, score: Any, y: Any) -> Terms:
+        """The mean, loss and gradient, element by element.
+
+        It is run on NumPy arrays, and also compiled to vector instructions. It may use arithmetic,
+        comparisons, `self`'s numeric fields, and NumPy's abs, exp, log, log1p, maximum, minimum,
+        sign, sqrt and where.
+        """
+
+    @abstractmethod
+    def hessian(self, mean: Floats, y: Floats) -> Floats:
+        """The loss's second derivative by the score, at these means."""
+
+    @abstractmethod
+    def link(self, mean: Floats) -> Floats:
         """The scores that predict these means."""
 
-    @abstractmethod
-    def curvature(self, means: Floats) -> Floats:
-        """The second derivative by each score. Between two outputs it is −mean × mean."""
+    def is_valid(self, y: Floats) -> NDArray[np.bool_]:
+        """For each target, whether the loss is defined there."""
+        return np.isfinite(y)
 
+    def null_scores(self, targets: Floats, weights: Floats) -> Floats:
+        """The best constant score of each output, for weights that sum to 1."""
+        return self.link(targets @ weights)
 
-class Squared(Loss):
-    name = "squared"
-    is_quadratic = True
-    max_curvature = 1.0
-    reported_multiple = 2.0
+    @np.errstate(all="ignore")  # a diverged fit
+    def metrics(self, y: Floats, scores: Floats, weights: Floats) -> dict[str, float]:
+        """More measures of all the held-out rows together, which are logged as `cv_<name>`."""
+        errors = self.predictions(scores) - y
+        mse = np.average(np.square(errors), weights=weights)
+        variance = np.average(np.square(y - np.average(y, weights=weights)), weights=weights)
+        return {
+            "mse": mse,
+            "rmse": np.sqrt(mse),
+            "mae": np.average(np.abs(errors), weights=weights),
+            "r2": 1 - mse / variance if np.ptp(y) else np.nan,
+        }
 
-    def link(self, means: Floats) -> Floats:
-        return means
+    def fold_metrics(self, y: Floats, scores: Floats, weights: Floats) -> dict[str, float]:
+        """Measures of one held-out fold, which are averaged over the folds."""
+        return {}
 
-    def curvature(self, means: Floats) -> Floats:
-        return np.ones_like(means)
+    @property
+    def outputs(self) -> int:
+        """The number of scores of one row."""
+        return 1
 
+    @property
+    def contrasts(self) -> int:
+        """How many of them are identified."""
+        return 1
 
-class CrossEntropy(Loss):
-    """Minus the log of the probability given to the true class."""
-
-    def curvature(self, means: Floats) -> Floats:
-        return means * (1 - means)
-
-    @abstractmethod
-    def probabilities(self, scores: Floats) -> Floats:
-        """From scores of shape (rows, outputs) to one column a class."""
-
-
-class Logistic(CrossEntropy):
-    name = "logistic"
-    max_curvature = 0.25
-
-    def link(self, means: Floats) -> Floats:
-        return special.logit(means)
-
-    def probabilities(self, scores: Floats) -> Floats:
-        return special.expit(scores * [-1, 1])
-
-
-class Softmax(CrossEntropy):
-    name = "softmax"
-    max_curvature = 0.5
-
-    def __init__(self, n_classes: int) -> None:
-        self.outputs = n_classes
+    @property
+    def prediction_shape(self) -> tuple[int, ...]:
+        """Of one row's prediction."""
+        return ()
 
     def targets(self, y: Floats) -> Floats:
-        return (y == np.arange(self.outputs)[:, np.newaxis]).astype(float)
+        """What each output's mean estimates."""
+        return y[np.newaxis]
 
-    def link(self, means: Floats) -> Floats:
-        return np.log(means) - np.log(means).mean()
+    @np.errstate(all="ignore")  # `np.where` works out the branch that it drops, too
+    def evaluate(self, scores: Floats, targets: Floats) -> Terms:
+        """`formulas` in NumPy, with one loss a row."""
+        terms = self.formulas(scores, targets)
+        return terms._replace(loss=terms.loss[0])
 
-    def probabilities(self, scores: Floats) -> Floats:
-        return special.softmax(scores, axis=1)
+    def row_losses(self, y: Floats, scores: Floats) -> Floats:
+        """In the units of `metric`."""
+        return self.multiple * self.evaluate(scores, self.targets(y)).loss
 
+    def means(self, scores: Floats) -> Floats:
+        """The inverse link."""
+        return self.evaluate(scores, np.zeros_like(scores)).mean
 
-def class_loss(n_classes: int) -> CrossEntropy:
-    return Logistic() if n_classes == 2 else Softmax(n_classes)
+    def predictions(self, scores: Floats) -> Floats:
+        """What users see: one number a row or, for classes, a row of probabilities."""
+        return self.means(scores)[0]
+
+    @np.errstate(all="ignore")
+    def scores_of(self, predictions: Floats) -> Floats:
+        """The inverse of `predictions`."""
+        return self.link(predictions[np.newaxis])
+
+    def scales(self, null_loss: float, curvature: float) -> tuple[float, float]:
+        """The typical size of a score's change and of a gradient, from the intercept-only fit."""
+        if not null_loss:  # a constant target
+            return 1.0, 1.0
+        return (2 * null_loss / curvature) ** 0.5, (2 * null_loss * curvature) ** 0.5
+
+    def strata(self, y: Floats) -> Indices:
+        """A label for each row, from 0 up, of which each fold gets an even share."""
+        return np.zeros(len(y), np.intp)
+
+    def lacking(self, y: Floats) -> tuple[int, str] | None:
+        """A stratum that a fit needs and these targets lack, with its name."""
+        return None
+
+    def separates(self, means: Floats, targets: Floats) -> bool:
+        """Whether scaling up the fit with these means would lower the loss for ever."""
+        return False

@@ -1,32 +1,26 @@
-"""Doing nothing: the intercept-only model, on the same folds as any other."""
+"""The intercept-only model, against which every other is judged."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from regbench.arrays import Floats
+from regbench.arrays import Floats, Matrix
 from regbench.evaluation.folds import Folds
-from regbench.models.penalized.methods import Curve
-from regbench.models.penalized.nesting import Prediction
-from regbench.objective.path import Path
-from regbench.penalties.elastic_net import Penalty
+from regbench.evaluation.workers import Workers
+from regbench.features.rows import TrainingRows
+from regbench.models.base import Assessment, Model
 from regbench.training.sample import Sample
 
-_NO_FEATURES = Curve(Penalty.ridge(0), np.zeros(1))
 
+class Baseline(Model):
+    """It predicts the training rows' mean, or their shares of the classes."""
 
-def predict_baseline(sample: Sample, folds: Folds) -> list[Prediction]:
-    """Each fold is predicted by its training rows' mean, or their shares of the classes."""
-    targets = sample.loss.targets(sample.y)
-    no_features = replace(sample, X=np.empty((len(sample.y), 0)), pool=None)
+    def fit(self, rows: TrainingRows) -> Callable[[Matrix], Floats]:
+        scores = rows.loss.null_scores(rows.loss.targets(rows.y), rows.weights / rows.weights.sum())
+        prediction = rows.loss.predictions(scores[:, np.newaxis])
+        return lambda X: prediction.repeat(X.shape[0], axis=0)
 
-    def predict(fold: int) -> Prediction:
-        split = folds[fold]
-        means = np.average(targets[:, split.train], axis=1, weights=sample.weights[split.train])
-        intercepts: Floats = sample.loss.link(means)[np.newaxis]
-        model = Path.of(np.zeros((*intercepts.shape, 0)), intercepts)
-        scores = no_features.scores(split.test, model, means[:0])[0]
-        loss = float(no_features.mean_loss(split.test, model, means[:0])[0])
-        return Prediction(split.test, len(split.train), _NO_FEATURES, model, scores, loss)
-
-    return [predict(fold) for fold in range(len(folds))]
+    def assess(self, sample: Sample, repeats: Sequence[Folds], workers: Workers) -> Assessment:
+        no_features = replace(sample, X=np.empty((len(sample.y), 0)), recipe=None)  # none to copy
+        return super().assess(no_features, repeats, workers)

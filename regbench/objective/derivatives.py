@@ -1,4 +1,4 @@
-"""The loss at several fits, and its derivatives."""
+"""The mean loss at several fits, and its first derivatives."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,20 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from regbench.arrays import Floats
-from regbench.linalg.lanes import LANES
+from regbench.linalg.lane_math import LANES
 from regbench.losses.base import Loss
 from regbench.objective.design import Design
 from regbench.objective.path import Path
-from regbench.objective.row_pass import Outcome, Response, dense_pass, sparse_pass
+from regbench.objective.row_loss import Response, row_loss
+from regbench.objective.row_pass import PassOutput, dense_pass, sparse_pass
 
 
-class Evaluation(NamedTuple):
+class Derivatives(NamedTuple):
     """Fits are on the first axis."""
 
-    # Two columns: the loss, and its bend. Shrinking the residuals by a share s costs the dual
-    # objective at most s² times the bend: the loss itself if it is squared, and for classes the
-    # mean odds against the true one.
-    sums: Floats
+    sums: Floats  # two columns: the means of the loss and of its dual curvature (see `Terms`)
     gradients: Floats  # (fits, outputs, features)
     intercept_gradients: Floats
     means: Floats | None = None  # (outputs, rows, LANES): the predictions of up to LANES fits
@@ -36,13 +34,13 @@ class Evaluation(NamedTuple):
 
 def evaluate_rows(
     loss: Loss, design: Design, targets: Floats, path: Path, gradients: bool = True
-) -> Evaluation:
+) -> Derivatives:
     fits, outputs = path.intercepts.shape
     n_features = len(design.offsets) * gradients
-    out = Outcome(
+    out = PassOutput(
         np.empty((fits, 2)), np.empty((fits, outputs, n_features)), np.empty((fits, outputs))
     )
-    response = Response(targets, design.weights, loss.is_quadratic)
+    response = Response(np.ascontiguousarray(targets, float), design.weights, row_loss(loss))
     coefs, intercepts = np.ascontiguousarray(path.coefs), np.ascontiguousarray(path.intercepts)
     if design.compressed:
         intercepts = intercepts - coefs @ design.offsets[path.support]
@@ -50,7 +48,7 @@ def evaluate_rows(
     X = design.compressed or design.matrix
     for first in range(0, fits, LANES):
         some = slice(first, first + LANES)
-        part = Outcome(out.sums[some], out.gradients[some], out.intercept_gradients[some])
+        part = PassOutput(out.sums[some], out.gradients[some], out.intercept_gradients[some])
         means = run(X, response, path.support, coefs[some], intercepts[some], part)
     kept = means.reshape(outputs, -1, LANES) if fits <= LANES else None
-    return Evaluation(*out, kept)
+    return Derivatives(*out, kept)

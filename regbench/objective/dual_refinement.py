@@ -2,7 +2,7 @@
 
 The usual dual point is the fit's own residuals, and its gap is about the KKT residual times the
 coefficients. On a difference of nearly equal columns, rounding alone keeps that above the
-tolerance. Moving the residuals by a Newton step d on the active set balances the gradient there,
+tolerance. Moving the residuals by a Newton step d on the active set meets the KKT conditions there,
 and costs the dual objective at most dᵀHd, which is second order in the KKT residual. Any d gives a
 valid bound, so it need not be solved for exactly.
 """
@@ -11,12 +11,15 @@ import numpy as np
 from scipy import linalg
 
 from regbench.arrays import Floats
+from regbench.losses.cross_entropy import CrossEntropy
+from regbench.losses.squared import Squared
 from regbench.objective.certificate import assess
 from regbench.objective.hessian import loss_hessian
 from regbench.objective.path import Path
 from regbench.objective.problem import Problem
 from regbench.objective.spectrum import MAX_DESCRIBED
-from regbench.penalties.elastic_net import Penalty
+from regbench.penalties.base import Penalty
+from regbench.penalties.elastic_net import ElasticNet
 
 _MOST_ACTIVE = 500  # coefficients; each fit takes a decomposition of this size
 _REFINEMENTS = 3  # of the step, since the Hessian is ill-conditioned
@@ -25,12 +28,16 @@ _LARGEST_CHANGE = 0.01  # of a score, which keeps the dual point's probabilities
 
 def refined_gap(problem: Problem, penalty: Penalty, lam: float, fit: Path) -> float:
     """Of one fit. Infinity where this gives no bound."""
+    # Another loss's curvature might change abruptly within the step.
+    if not (isinstance(penalty, ElasticNet) and isinstance(problem.loss, Squared | CrossEntropy)):
+        return np.inf
     at, coefs = problem.evaluate(fit), fit.dense(problem.n_features)[0]
     is_active = np.insert(coefs != 0, 0, True, axis=1)  # each output's intercept comes first
-    has_gram = problem.n_features <= MAX_DESCRIBED or not problem.loss.is_quadratic
-    if is_active.sum() > _MOST_ACTIVE or not has_gram:
+    if is_active.sum() > _MOST_ACTIVE:
         return np.inf
     if problem.loss.is_quadratic:
+        if problem.n_features > MAX_DESCRIBED:
+            return np.inf
         means, features = None, np.flatnonzero(coefs[0])
         hessian = linalg.block_diag(1.0, problem.gram[np.ix_(features, features)])
     else:
@@ -67,5 +74,6 @@ def _hessian_product(problem: Problem, means: Floats | None, step: Floats) -> Fl
         scores -= (means * scores).sum(axis=0)
     if not np.abs(scores).max() <= _LARGEST_CHANGE:
         return np.full_like(step, np.nan)
-    changes = design.weights * scores * (means if len(means) > 1 else problem.loss.curvature(means))
+    diagonal = means if len(means) > 1 else problem.loss.hessian(means, problem.rows.targets)
+    changes = design.weights * scores * diagonal
     return np.column_stack([changes.sum(axis=1), design.correlate(changes)])

@@ -1,11 +1,13 @@
 """The automatic values of λ, largest first."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from regbench.arrays import Floats
 from regbench.objective.problem import Problem
 from regbench.objective.spectrum import MAX_DESCRIBED, eigenvalues, is_wide
-from regbench.penalties.elastic_net import Penalty
+from regbench.penalties.base import Penalty
 
 GRID_SIZE = 100
 RIDGE_MARGIN = 100  # λ this far outside the eigenvalues changes a ridge fit by 1%
@@ -15,35 +17,39 @@ def log_grid(top: float, bottom: float, size: int = GRID_SIZE) -> Floats:
     return top * (bottom / top) ** np.linspace(0, 1, size)
 
 
-def lasso_grid(problem: Problem, penalty: Penalty, gradients: Floats) -> Floats:
-    """From λmax down, given the gradients of the fit that has no penalised feature."""
-    entries = penalty.entry_lambdas(gradients)
+@np.errstate(divide="ignore", invalid="ignore")  # a factor of 0
+def lambda_grid(problem: Problem, penalty: Penalty, gradient: Callable[[], Floats]) -> Floats:
+    """From λmax down. `gradient` gives that of the fit with no penalised feature, if need be."""
+    # No gradient could be larger than this, of either sign.
+    bounds = np.tile(problem.gradient_scale * problem.column_sds, (problem.loss.outputs, 1))
+    ceilings = np.fmax(penalty.lambda_max(bounds), penalty.lambda_max(-bounds))
+    if not np.isfinite(ceilings).any():
+        return _ridge_grid(problem, penalty)
+    entries = np.asarray(penalty.lambda_max(gradient()), float)
     top = entries.max(initial=0, where=np.isfinite(entries))
-    # No feature could correlate more than this. If none correlates at all, any range will do.
-    ceilings = penalty.entry_lambdas(problem.scale * problem.spreads[np.newaxis])
-    if not (entries > 1e-12 * ceilings).any():
+    if not (entries > 1e-12 * ceilings).any():  # no feature correlates at all: any range will do
         top = ceilings.max(initial=0, where=np.isfinite(ceilings)) or 1.0
     return log_grid(top, top * (1e-2 if is_wide(problem) else 1e-3))
 
 
-def ridge_grid(problem: Problem, penalty: Penalty) -> Floats:
+def _ridge_grid(problem: Problem, penalty: Penalty) -> Floats:
     """Across the eigenvalues, which is where λ acts."""
-    penalised = np.flatnonzero((penalty.factors > 0) & (problem.spreads > 0))
+    penalised = np.flatnonzero((penalty.factors > 0) & (problem.column_sds > 0))
     if not len(penalised):
         return log_grid(1, 1e-3)
-    problem, factors = problem.on(penalised), penalty.factors[penalised]
+    curvature, factors = problem.curvature, penalty.factors[penalised]
+    problem = problem.on(penalised)
     size = min(problem.n_samples, problem.n_features)
     if size <= MAX_DESCRIBED:
         values = eigenvalues(problem)
         # Smaller eigenvalues come from columns that differ by little more than rounding.
         high, low = (
             values[-1],
-            max(values[0], 1e-12 * values[-1], 1e-8 * problem.spreads.min() ** 2),
+            max(values[0], 1e-12 * values[-1], 1e-8 * problem.column_sds.min() ** 2),
         )
     else:  # their sum bounds the largest, and their mean stands in for the smallest
-        high = np.square(problem.spreads).sum()
+        high = np.square(problem.column_sds).sum()
         low = high / size
-    curvature = problem.loss.max_curvature
     return log_grid(
         curvature * high * RIDGE_MARGIN / factors.min(),
         curvature * low / RIDGE_MARGIN / factors.max(),

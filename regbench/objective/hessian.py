@@ -12,29 +12,29 @@ _CHUNK_ROWS = 512  # weighted rows are built a few at a time, and multiplied whi
 
 
 def loss_hessian(
-    problem: RowProblem, means: Floats, chosen: NDArray[np.bool_], rough: bool = False
+    problem: RowProblem, means: Floats, chosen: NDArray[np.bool_], single: bool = False
 ) -> Floats:
     """At one fit's predicted means. `chosen` marks, for each output, its intercept and features.
 
-    A rough one is in single precision.
+    `single` asks for single precision.
     """
     outputs, columns = np.nonzero(chosen)
     edges = np.searchsorted(outputs, np.arange(len(chosen) + 1))
     hessian = np.zeros((len(columns), len(columns)))
     if len(chosen) > 1:
-        hessian -= _gram(problem, means * np.sqrt(problem.weights), edges, columns, rough)
-    roots = np.sqrt(problem.loss.curvature(means) * problem.weights)
+        hessian -= _gram(problem, means * np.sqrt(problem.weights), edges, columns, single)
+    roots = np.sqrt(problem.loss.hessian(means, problem.targets) * problem.weights)
     for k in range(len(chosen)):
         own = slice(edges[k], edges[k + 1])
         ends = edges[k : k + 2] - edges[k]
-        hessian[own, own] = _gram(problem, roots[k : k + 1], ends, columns[own], rough)
-    # Softmax scores can all shift together at no cost. Damping keeps rounding out of that valley.
-    hessian.flat[:: len(hessian) + 1] *= 1 + (3e-5 if rough else 1e-11)
+        hessian[own, own] = _gram(problem, roots[k : k + 1], ends, columns[own], single)
+    # Softmax scores can all shift together at no cost. Damping keeps that direction regular.
+    hessian.flat[:: len(hessian) + 1] *= 1 + (3e-5 if single else 1e-11)
     return hessian
 
 
 def _gram(
-    problem: RowProblem, scales: Floats, edges: Indices, columns: Indices, rough: bool
+    problem: RowProblem, scales: Floats, edges: Indices, columns: Indices, single: bool
 ) -> Floats:
     """ZᵀZ, where Z has these columns of [1, X], those from each edge on times a row of `scales`."""
     X = problem.design.matrix
@@ -42,7 +42,7 @@ def _gram(
         return _sparse_gram(problem, scales, edges, columns)
     scales, gram = np.ascontiguousarray(scales), np.zeros((len(columns), len(columns)))
     size = max(_CHUNK_ROWS, 2 * len(columns), 2**16 // len(columns))
-    buffer = np.empty((min(size, len(X)), len(columns)), np.float32 if rough else float)
+    buffer = np.empty((min(size, len(X)), len(columns)), np.float32 if single else float)
     for first in range(0, len(X), size):
         Z = buffer[: len(X) - first]
         _fill(Z, X, first, scales, edges, columns - 1)

@@ -9,8 +9,9 @@ import numpy as np
 
 from regbench.arrays import Floats, Indices
 from regbench.linalg.dense import submatrix
-from regbench.losses.base import Loss, Squared
-from regbench.objective.derivatives import Evaluation, evaluate_rows
+from regbench.losses.base import Loss
+from regbench.losses.squared import Squared
+from regbench.objective.derivatives import Derivatives, evaluate_rows
 from regbench.objective.design import Design
 from regbench.objective.path import Path
 
@@ -19,15 +20,15 @@ class Problem(ABC):
     loss: Loss
     n_samples: int
     is_sparse: bool
-    spreads: Floats  # each column's standard deviation: 1 if standardised, 0 if constant
+    column_sds: Floats  # each column's standard deviation: 1 if standardised, 0 if constant
     null: Path  # the intercept-only fit
 
     @property
     def n_features(self) -> int:
-        return len(self.spreads)
+        return len(self.column_sds)
 
     @cached_property
-    def at_null(self) -> Evaluation:
+    def at_null(self) -> Derivatives:
         return self.evaluate(self.null)
 
     @cached_property
@@ -35,9 +36,27 @@ class Problem(ABC):
         return float(self.at_null.losses[0])
 
     @cached_property
-    def scale(self) -> float:
-        """The size of a residual: the target's standard deviation, or 1 for classes."""
-        return (2 * self.null_loss) ** 0.5 if self.loss.is_quadratic and self.null_loss else 1.0
+    def curvature(self) -> float:
+        """A bound on the loss's second derivative or, where there is none, its mean at the null."""
+        if self.loss.max_curvature < np.inf:
+            return self.loss.max_curvature
+        hessians = self.loss.hessian(self.at_null.predictions[:, :, 0], self.rows.targets)
+        return float((hessians @ self.rows.weights).mean()) or 1.0
+
+    @cached_property
+    def score_scale(self) -> float:
+        """The size of a score's change: the target's standard deviation, or 1 for classes."""
+        return self.loss.scales(self.null_loss, self.curvature)[0]
+
+    @cached_property
+    def gradient_scale(self) -> float:
+        """The size of a row's gradient, to which KKT residuals are relative."""
+        return self.loss.scales(self.null_loss, self.curvature)[1]
+
+    @property
+    def residual_scale(self) -> float:
+        """The size of a residual in the weighted least squares problem of a Newton step."""
+        return (self.score_scale * self.gradient_scale) ** 0.5
 
     @property
     @abstractmethod
@@ -50,7 +69,7 @@ class Problem(ABC):
         """The columns' covariance, XᵀWX."""
 
     @abstractmethod
-    def evaluate(self, path: Path) -> Evaluation: ...
+    def evaluate(self, path: Path) -> Derivatives: ...
 
     @abstractmethod
     def on(self, features: Indices) -> "Problem":
@@ -58,11 +77,11 @@ class Problem(ABC):
 
 
 class RowProblem(Problem):
-    def __init__(self, loss: Loss, design: Design, targets: Floats, spreads: Floats) -> None:
-        self.loss, self.design, self.targets, self.spreads = loss, design, targets, spreads
+    def __init__(self, loss: Loss, design: Design, targets: Floats, column_sds: Floats) -> None:
+        self.loss, self.design, self.targets, self.column_sds = loss, design, targets, column_sds
         self.weights = design.weights
         self.n_samples, self.is_sparse = len(self.weights), design.is_sparse
-        intercepts = loss.link(targets @ self.weights)[np.newaxis]
+        intercepts = loss.null_scores(targets, self.weights)[np.newaxis]
         self.null = Path.of(np.zeros((1, loss.outputs, 0)), intercepts)
 
     @property
@@ -73,12 +92,12 @@ class RowProblem(Problem):
     def gram(self) -> Floats:
         return self.design.gram()
 
-    def evaluate(self, path: Path) -> Evaluation:
+    def evaluate(self, path: Path) -> Derivatives:
         return evaluate_rows(self.loss, self.design, self.targets, path)
 
     def scaled(self, multipliers: Floats) -> "RowProblem":
         design = self.design.scaled(multipliers)
-        return RowProblem(self.loss, design, self.targets, self.spreads * multipliers)
+        return RowProblem(self.loss, design, self.targets, self.column_sds * multipliers)
 
     def on(self, features: Indices) -> "RowProblem":
         if len(features) == self.n_features:
@@ -86,7 +105,7 @@ class RowProblem(Problem):
         design = self.design.columns(features)
         smaller = copy(self)  # it keeps what does not depend on the features
         smaller.__dict__.pop("gram", None)
-        smaller.design, smaller.spreads = design, self.spreads[features]
+        smaller.design, smaller.column_sds = design, self.column_sds[features]
         smaller.at_null = self.at_null._replace(gradients=self.at_null.gradients.take(features, 2))
         return smaller
 
@@ -107,7 +126,7 @@ class MomentProblem(Problem):
         self._gram, self._cross, self._variance = gram, cross, variance
         self.n_samples, self.is_sparse = shape_of
         self._load_rows = load_rows
-        self.spreads = np.sqrt(gram.diagonal())
+        self.column_sds = np.sqrt(gram.diagonal())
         self.null = Path.of(np.zeros((1, 1, 0)))
 
     @cached_property
@@ -118,14 +137,14 @@ class MomentProblem(Problem):
     def gram(self) -> Floats:
         return self._gram
 
-    def evaluate(self, path: Path) -> Evaluation:
+    def evaluate(self, path: Path) -> Derivatives:
         coefs, used = path.coefs[:, 0], path.support
         if 2 * len(used) > self.n_features:  # multiplying by zeros is cheaper than a copy
             coefs, used = path.dense(self.n_features)[:, 0], slice(None)  # type: ignore[assignment]
         gradients = coefs @ self._gram[used] - self._cross
-        spread = self._variance + np.vecdot(coefs, gradients[:, used] - self._cross[used])
-        losses = (spread.clip(min=0) + np.square(path.intercepts[:, 0])) / 2
-        return Evaluation(
+        variances = self._variance + np.vecdot(coefs, gradients[:, used] - self._cross[used])
+        losses = (variances.clip(min=0) + np.square(path.intercepts[:, 0])) / 2
+        return Derivatives(
             losses.repeat(2).reshape(-1, 2), gradients[:, np.newaxis], path.intercepts
         )
 

@@ -37,7 +37,7 @@ def smaller_gram(problem: Problem) -> Floats:
 
 def eigenvalues(problem: Problem) -> Floats:
     """Those of XᵀWX that are not zero, ascending."""
-    problem = problem.on(np.flatnonzero(problem.spreads))
+    problem = problem.on(np.flatnonzero(problem.column_sds))
     values = np.linalg.eigvalsh(smaller_gram(problem))
     if problem.n_features >= problem.n_samples:
         values = values[1:]  # centring takes one dimension
@@ -59,7 +59,7 @@ def gram_product(problem: Problem, vector: Floats) -> Floats:
 
 def largest_eigenvalue(problem: Problem) -> float:
     size = min(problem.n_samples, problem.n_features)
-    if size <= 500 or not problem.spreads.any():
+    if size <= 500 or not problem.column_sds.any():
         return float(np.linalg.eigvalsh(smaller_gram(problem))[-1])
     operator = LinearOperator((size, size), partial(gram_product, problem), dtype=float)
     return float(eigsh(operator, 1, tol=1e-4, rng=0, return_eigenvectors=False)[0])
@@ -81,10 +81,14 @@ def principal_axes(problem: Problem, ridge: float = 0.0) -> Axes:
 
 def _are_null(problem: Problem, vectors: Floats) -> bool:
     """Whether X itself sends these eigenvectors to zero, as it does for redundant columns."""
-    design, roots, spreads = problem.rows.design, np.sqrt(problem.rows.weights), problem.spreads
+    design, roots, column_sds = (
+        problem.rows.design,
+        np.sqrt(problem.rows.weights),
+        problem.column_sds,
+    )
     images: Floats
     if is_wide(problem):
-        images = design.correlate(vectors.T * roots)[:, spreads > 0] / spreads[spreads > 0]
+        images = design.correlate(vectors.T * roots)[:, column_sds > 0] / column_sds[column_sds > 0]
     else:  # at unit scale, or a column in small units would pass for rounding error
         basis = np.linalg.qr(vectors * _units(problem)[:, np.newaxis]).Q.T / _units(problem)
         images = design.scores(Path.of(basis[:, np.newaxis]))[:, 0] * roots
@@ -92,7 +96,7 @@ def _are_null(problem: Problem, vectors: Floats) -> bool:
 
 
 def _units(problem: Problem) -> Floats:
-    return np.where(problem.spreads > 0, problem.spreads, 1.0)
+    return np.where(problem.column_sds > 0, problem.column_sds, 1.0)
 
 
 def _axes_of_rows(problem: Problem) -> Axes:

@@ -1,43 +1,73 @@
-"""The penalty λ Σⱼ fⱼ (a |βⱼ| + (1 − a)/2 βⱼ²), apart from its strength λ."""
+"""The elastic net, λ Σⱼ fⱼ (a |βⱼ| + (1 − a)/2 βⱼ²), which takes in ridge and the lasso.
 
-from dataclasses import dataclass, replace
+Its formulas serve NumPy and the compiled solvers alike. In them `l1` and `l2` are one coefficient's
+rates: λ a fⱼ and λ (1 − a) fⱼ.
+"""
+
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from regbench.arrays import Floats, Indices
+from regbench.arrays import Floats
+from regbench.compiled import formula
+from regbench.penalties.base import Penalty
+from regbench.plugins import sealed
 
-# A pull that equals its threshold leaves an exact zero, whichever way the two were rounded.
-TIE = 1 + 1e-13
+# A value that equals its threshold gives an exact zero, whichever way the two were rounded.
+_TIE = 1 + 1e-13
 
 
+@formula
+def soft_threshold(value: Any, threshold: Any) -> Any:
+    return value - np.minimum(threshold, np.maximum(-threshold, value))
+
+
+@formula
+def coordinate_minimum(linear: Any, l1: Any, inverse_curvature: Any) -> Any:
+    """The β that minimises  curvature × β²/2 − linear × β + l1 |β|."""
+    return soft_threshold(linear, _TIE * l1) * inverse_curvature
+
+
+@formula
+def penalty_value(coef: Any, l1: Any, l2: Any) -> Any:
+    return l1 * abs(coef) + 0.5 * l2 * coef * coef
+
+
+@formula
+def kkt_violation(coef: Any, gradient: Any, l1: Any, l2: Any) -> Any:
+    slope = gradient + l2 * coef
+    return abs(np.where(coef == 0, soft_threshold(slope, l1), slope + np.where(coef > 0, l1, -l1)))
+
+
+@sealed
 @dataclass(frozen=True)
-class Penalty:
+class ElasticNet(Penalty):
     l1: float  # a
     l2: float  # 1 − a, kept apart: for a target in the trillions, the subtraction would lose it
-    factors: Floats
 
     @staticmethod
-    def ridge(n_features: int) -> "Penalty":
-        return Penalty(0.0, 1.0, np.ones(n_features))
-
-    def on(self, features: Indices) -> "Penalty":
-        return replace(self, factors=self.factors[features])
+    def ridge(n_features: int) -> "ElasticNet":
+        return ElasticNet(0.0, 1.0, factors=np.ones(n_features))
 
     def rates(self, lambdas: Floats) -> Floats:
         """For each λ, the rates of L1 and of L2."""
         return np.multiply.outer(lambdas, (self.l1, self.l2))
 
-    def shrink(self, coefs: Floats, amounts: Floats) -> Floats:
-        """The proximal step: each fit's nearest coefficients, given `amounts` of the penalty."""
-        rates = amounts[:, np.newaxis, np.newaxis] * self.factors
-        thresholds = TIE * self.l1 * rates
-        return (coefs - np.clip(coefs, -thresholds, thresholds)) / (1 + self.l2 * rates)
+    def value(self, coefs: Floats, lam: Floats) -> Floats:
+        return self.factors * penalty_value(coefs, lam * self.l1, lam * self.l2)
 
-    def entry_lambdas(self, gradients: Floats) -> Floats:
-        """For each feature, the λ below which these gradients would move it away from zero."""
-        pull = np.abs(gradients).max(axis=-2)
-        rates = self.l1 * self.factors
-        return np.divide(pull, rates, out=np.full_like(pull, np.inf), where=rates > 0)
+    def prox(self, coefs: Floats, lam: Floats, step: Floats) -> Floats:
+        rates = step * lam * self.factors
+        return coordinate_minimum(coefs, self.l1 * rates, 1 / (1 + self.l2 * rates))
+
+    def kkt_violations(self, coefs: Floats, gradient: Floats, lam: Floats) -> Floats:
+        rates = lam * self.factors
+        return kkt_violation(coefs, gradient, self.l1 * rates, self.l2 * rates)
+
+    def lambda_max(self, gradient: Floats) -> Floats:
+        largest, rates = np.abs(gradient).max(axis=-2), self.l1 * self.factors
+        return np.divide(largest, rates, out=np.full_like(largest, np.inf), where=rates > 0)
 
 
 def from_textbook(lambda1: float, lambda2: float) -> tuple[float, float]:

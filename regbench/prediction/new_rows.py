@@ -19,6 +19,7 @@ from regbench.data.tables.source import Source
 from regbench.data.tables.table import Column, Mask, Names, Table
 from regbench.data.tables.words import counted, listed, on_lines, quoted
 from regbench.errors import InputError
+from regbench.features.levels import new_level_effects
 from regbench.prediction.predictor import Predictor
 from regbench.prediction.svmlight_rows import svmlight_rows
 from regbench.schema import BLANK, DATE, Category, Encoding
@@ -78,11 +79,11 @@ def rows_from_file(
 def rows_from_frame(predictor: Predictor, frame: pd.DataFrame) -> NewRows:
     encoding = predictor.encoding
     if frame.empty:
-        return NewRows(np.empty((0, len(predictor.feature_names))), np.arange(0))
+        return NewRows(np.empty((0, len(predictor.columns))), np.arange(0))
     table = frame_table(frame)
     positions = _positions(table, encoding)
     labels = _label_columns(encoding, positions)
-    means = dict(zip(predictor.feature_names, predictor.model.means, strict=True))
+    means = dict(zip(predictor.columns, predictor.column_means, strict=True))
     for position, category in labels.items():
         _restore_lost_level(table, position, category, means)
     options = ReadOptions(missing=encoding.missing)
@@ -94,15 +95,20 @@ def _encoded(predictor: Predictor, table: Table, positions: list[int]) -> NewRow
     encoding, model = predictor.encoding, predictor.model
     columns = [table.columns[position] for position in positions]
     X, offsets = feature_matrix(encoding, columns), np.zeros((len(table.lines), len(model.coef)))
+    one_hot = (
+        model.features.from_columns(encoding.one_hot, -1) if model.features else encoding.one_hot
+    )
     far_notes = []
-    for column, (source, span) in zip(columns, encoding.spans, strict=True):
+    for at, (column, (source, span)) in enumerate(zip(columns, encoding.spans, strict=True)):
         if isinstance(source, Category):
             is_new = (codes := level_codes(source, column)) < 0
             if len(source.levels) > 2:  # of two levels, a third is a gap in their one feature
-                is_new |= model.means[span][codes] == 0  # its rows all had weight 0
-                offsets[is_new] += model.coef[:, span] @ model.means[span]
+                is_new |= predictor.column_means[span][codes] == 0  # its rows all had weight 0
+                offsets[is_new] += new_level_effects(
+                    model.coef, one_hot, model.means, np.array([at])
+                ).T
             table.notes.extend(_new_level_notes(column, is_new))
-        elif predictor.ranges is not None and model.coef[:, span].any():
+        elif predictor.ranges is not None and (model.features or model.coef[:, span].any()):
             far_notes += _far_notes(
                 column, encode(source, column)[1], *predictor.ranges[:, span.start]
             )

@@ -9,10 +9,15 @@ import numpy as np
 
 from regbench.arrays import Floats, Matrix
 from regbench.errors import InputError
+from regbench.features.base import Features
+from regbench.losses.base import Loss
+from regbench.losses.choice import chosen_loss
+from regbench.plugins import Plugin
 from regbench.result import LinearModel, Result
 from regbench.schema import INPUT_KINDS, Encoding, Formats, Number
 
-FORMAT = 1
+# Format 2 adds a recipe and a loss. A model with neither is stored as 1, which any release opens.
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -28,9 +33,11 @@ class Predictor:
     ranges: Floats | None = None
     index_range: tuple[int, int] | None = None
     converged: bool = True
+    own_loss: Plugin | None = None
 
     @classmethod
     def of(cls, result: Result) -> Predictor:
+        assert result.model
         schema = result.schema
         return cls(
             result.model,
@@ -43,30 +50,39 @@ class Predictor:
             schema.ranges,
             schema.index_range,
             result.converged,
+            result.job.loss,
         )
 
     @property
+    def columns(self) -> tuple[str, ...]:
+        """Those of the X that it predicts from. A recipe makes other features of them."""
+        return self.model.features.columns if self.model.features else self.feature_names
+
+    @property
+    def column_means(self) -> Floats:
+        return self.model.features.column_means if self.model.features else self.model.means
+
+    @property
     def encoding(self) -> Encoding:
-        return self.table_encoding or Encoding(tuple(map(Number, self.feature_names)))
+        return self.table_encoding or Encoding(tuple(map(Number, self.columns)))
+
+    @property
+    def loss(self) -> Loss:
+        return chosen_loss(self.own_loss, self.classes)
 
     def predict(self, X: Matrix, offsets: Floats | float = 0.0) -> np.ndarray:
         """A number a row, or the likeliest class. `offsets` are added to the scores."""
-        if self.classes is None:
-            return (self.model.scores(X) + offsets)[:, 0]
-        return np.array(self.classes, dtype=object)[self.probabilities(X, offsets).argmax(axis=1)]
+        means = self.means(X, offsets)
+        return np.array(self.classes, object)[means.argmax(axis=1)] if self.classes else means
 
-    def probabilities(self, X: Matrix, offsets: Floats | float = 0.0) -> Floats:
-        from scipy.special import softmax
-
-        scores = self.model.scores(X) + offsets
-        if scores.shape[1] == 1:
-            scores = np.column_stack([np.zeros(len(scores)), scores])
-        return softmax(scores, axis=1)
+    def means(self, X: Matrix, offsets: Floats | float = 0.0) -> Floats:
+        """A number a row, or the classes' probabilities."""
+        return self.loss.predictions((self.model.scores(X) + offsets).T)
 
     def to_json(self) -> str:
-        encoding = self.table_encoding
+        encoding, features = self.table_encoding, self.model.features
         document = {
-            "format": FORMAT,
+            "format": FORMAT if features or self.own_loss else 1,
             "target": self.target_name,
             "classes": self.classes,
             "n_samples": self.n_samples,
@@ -87,6 +103,10 @@ class Predictor:
                 "numbered": encoding.numbered,
             },
         }
+        if features:
+            document["recipe"] = features.to_plain()
+        if self.own_loss:
+            document["loss"] = asdict(self.own_loss)
         return json.dumps(document)
 
     @classmethod
@@ -102,10 +122,19 @@ class Predictor:
             stored["untidy_names"],
             stored.get("numbered"),
         )
-        arrays = (np.array(document[key]) for key in ("coefficients", "intercept", "means"))
+        coef, intercept, means = (
+            np.array(document[k]) for k in ("coefficients", "intercept", "means")
+        )
+        names, recipe, loss = (
+            tuple(document["features"]),
+            document.get("recipe"),
+            document.get("loss"),
+        )
         return cls(
-            model=LinearModel(*arrays),
-            feature_names=tuple(document["features"]),
+            model=LinearModel(
+                coef, intercept, means, recipe and Features.from_plain(recipe, names)
+            ),
+            feature_names=names,
             target_name=document["target"],
             classes=document["classes"] and tuple(document["classes"]),
             n_samples=document["n_samples"],
@@ -114,4 +143,5 @@ class Predictor:
             ranges=np.array(document["ranges"]) if document.get("ranges") else None,
             index_range=document.get("index_range"),
             converged=document.get("converged", True),
+            own_loss=loss and Plugin(**loss),
         )

@@ -16,7 +16,7 @@ def svmlight_rows(
     predictor: Predictor, source: Source, base: int | None, notes: list[str]
 ) -> sparse.csr_array:
     """The model's features. `base` is the file's first index, if the user has given it."""
-    X, names, file = read_svmlight(source).X, predictor.feature_names, source.path.name
+    X, names, file = read_svmlight(source).X, predictor.columns, source.path.name
     indices = np.array([int(name[1:]) for name in names if name[1:].isdecimal()], np.intp)
     if tuple(map(feature_name, indices)) != names:
         raise InputError(f"{file} is svmlight, and the model needs named columns: {listed(names)}.")
@@ -58,7 +58,7 @@ def _base(
     else:
         # Under the right base, the rows resemble the training means more than under the other.
         same, other = (_columns(X, indices - first + one) for one in (first, 1 - first))
-        gains = (other - same) @ predictor.model.means  # in resemblance, under the other base
+        gains = (other - same) @ predictor.column_means  # in resemblance, under the other base
         margin = _BEYOND_CHANCE * gains.std() / np.sqrt(max(len(gains) - 1, 1))
         is_in_doubt = gains.mean() > margin and len(gains) > 1
         if not is_in_doubt and -gains.mean() <= margin:

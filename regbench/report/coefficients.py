@@ -10,6 +10,7 @@ INTERCEPT = "(intercept)"
 
 def output_classes(result: Result) -> tuple[str, ...] | None:
     """The class that each row of coefficients speaks for. Of two classes, that is the second."""
+    assert result.model
     classes = result.schema.classes
     return classes and classes[-len(result.model.coef) :]
 
@@ -21,6 +22,7 @@ def coefficients_csv(result: Result) -> str:
 
 
 def _rows(result: Result) -> Iterator[list[object]]:
+    assert result.model
     model, details = result.model, result.coefficient_details
     classes = output_classes(result)
     for output, intercept in enumerate(model.intercept.tolist()):

@@ -12,7 +12,7 @@ import numpy as np
 
 from regbench.evaluation.comparison import Difference
 from regbench.report.runs import FinishedRun
-from regbench.report.text import method_in_words
+from regbench.report.text import LOSS_NAMES, method_in_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,13 @@ class Entry:
 
     @property
     def loss(self) -> str:
-        return "log_loss" if any("cv_log_loss" in run.metrics for run in self.runs) else "mse"
+        logged = (name for name in LOSS_NAMES for run in self.runs if f"cv_{name}" in run.metrics)
+        return next(logged, "mse")
+
+    @property
+    def is_linear(self) -> bool:
+        """So that it has a path, coefficients and a stored model."""
+        return "model" not in self.runs[0].params
 
     @property
     def independent(self) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -65,8 +65,16 @@ class Leaderboard:
 
     @property
     def best(self) -> Entry | None:
+        return self._best_of(lambda _: True)
+
+    @property
+    def best_stored(self) -> Entry | None:
+        return self._best_of(lambda entry: entry.is_linear)
+
+    def _best_of(self, is_eligible: Callable[[Entry], bool]) -> Entry | None:
         lowest = [curve.points[curve.lowest] for curve in self.curves]
-        return min(self.ranked or lowest, key=Entry.sort_key, default=None)
+        ranked = list(filter(is_eligible, self.ranked))
+        return min(ranked or filter(is_eligible, lowest), key=Entry.sort_key, default=None)
 
     @cached_property
     def tied(self) -> list[Entry]:
@@ -92,14 +100,14 @@ class Leaderboard:
 
     @property
     def loss_name(self) -> str:
-        return LOSS_NAMES["log_loss" if any(e.loss == "log_loss" for e in self.entries) else "mse"]
+        return LOSS_NAMES[(self.best or self.entries[0]).loss]
 
 
 def leaderboards(runs: Iterable[FinishedRun]) -> list[Leaderboard]:
     """`runs` come newest first. Of two runs of the same job, the newer counts."""
     groups = by_data(runs)
     problems = [_named_by_file(group[0].problem) for group in groups]
-    titles = labels(problems, "dataset", always=("dataset.target",))
+    titles = labels(problems, "dataset", always=("dataset.target", "loss"))
     boards = []
     for title, group in zip(titles, groups, strict=True):
         if titles.count(title) > 1:  # the data was changed in between

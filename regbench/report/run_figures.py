@@ -20,14 +20,14 @@ def run_figures(result: Result) -> dict[str, bytes]:
 
 def _drawn(result: Result) -> Iterator[tuple[str, Axes]]:
     metrics, path = result.metrics, result.path
+    if not (result.model and path):
+        return
     suffix = f": {method_in_words(result.job.penalty.name)}"
     suffix += "" if result.converged else " (NOT CONVERGED)"
     if fits.has_curve(path):
         axes = single_axes("Cross-validation" + suffix)
         marks = {f"λ {rule}": metrics.get(f"lambda_{rule}", 0) for rule in ("min", "1se")}
-        fits.draw_cv_curve(
-            axes, path, marks, LOSS_NAMES["log_loss" if result.schema.classes else "mse"]
-        )
+        fits.draw_cv_curve(axes, path, marks, LOSS_NAMES[result.metric])
         yield "cv_curve", axes
 
         axes = single_axes("Coefficient path" + suffix)
@@ -39,5 +39,5 @@ def _drawn(result: Result) -> Iterator[tuple[str, Axes]]:
         yield "estimated_vs_true", axes
     if result.history is not None:
         axes = single_axes("Convergence" + suffix)
-        fits.draw_convergence(axes, [(result.solver, result.history, PALETTE[0])])
+        fits.draw_convergence(axes, [(str(result.solver), result.history, PALETTE[0])])
         yield "convergence", axes

@@ -19,6 +19,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 # Picking the best of several values of these is tuning, done on the rows that give the score.
 TUNABLE = ("lambda", *(f"penalty.{key}" for key in ("lambda1", "lambda2", *PENALTY_SHARES)))
+_ALWAYS_NAMED = (*TUNABLE, "features")
 # The choice of λ belongs to the method, though its key stands among those of the folds.
 _RULE = "cv.rule"
 _NO_PART_OF_METHOD = ("seed", "stability")
@@ -54,7 +55,7 @@ class FinishedRun:
 
     @property
     def problem(self) -> Params:
-        """The data and its folds. Only runs that agree in this can be compared."""
+        """The data, its folds and the loss. Only runs that agree in this can be compared."""
         return {key: value for key, value in self.params.items() if _is_of_problem(key)}
 
     @property
@@ -67,7 +68,7 @@ class FinishedRun:
 
 
 def _is_of_problem(key: str) -> bool:
-    return key.startswith(("dataset", "cv")) and key != _RULE
+    return key.startswith(("dataset", "cv", "loss")) and key != _RULE
 
 
 def frozen(params: Params, without: str = "") -> Hashable:
@@ -92,24 +93,30 @@ def labels(all_params: Sequence[Params], lead: str, always: Sequence[str] = ()) 
         group, dot, _ = key.partition(".")
         return key, params.get(group) if dot else None
 
+    def head(params: Params) -> str:
+        return lead if lead in params else "model"  # another model has no penalty
+
+    def kind_of(params: Params) -> Hashable:
+        return params[head(params)], params.get("solver"), params.get("features")
+
     values = defaultdict(set)
     for params in all_params:
         for key, value in params.items():
             values[scope(params, key)].add(value)
     # A setting that is null is not logged, so having one at all can be the difference.
-    kinds = grouped(all_params, lambda params: (params[lead], params.get("solver")))
+    kinds = grouped(all_params, kind_of)
     shared = {kind: set.intersection(*map(set, members)) for kind, members in kinds.items()}
 
     def tells(params: Params, key: str) -> bool:
         if key in always:
             return params[key] != "auto"
-        optional = key not in shared[params[lead], params.get("solver")]
-        return key != lead and (optional or len(values[scope(params, key)]) > 1)
+        optional = key not in shared[kind_of(params)]
+        return key != head(params) and (optional or len(values[scope(params, key)]) > 1)
 
     def label(params: Params, written: Callable[[str], str]) -> str:
         keys = [key for key in sorted(params) if tells(params, key)]
-        words = [f"{_short(key, lead)}={written(params[key])}" for key in keys]
-        return " ".join([params[lead], *words])
+        words = [f"{_short(key, head(params))}={written(params[key])}" for key in keys]
+        return " ".join([params[head(params)], *words])
 
     exact, brief = ([label(each, written) for each in all_params] for written in (str, _brief))
     return brief if len(set(brief)) == len(set(exact)) else exact
@@ -119,9 +126,9 @@ def method_labels(methods: Sequence[Params]) -> tuple[list[str], str]:
     """A name for each. If they differ in their solvers alone, those name them, and the second
     value is the model that they share."""
     models = [{k: v for k, v in each.items() if not k.startswith("solver")} for each in methods]
-    if len(set(map(frozen, models))) == 1 < len({each["solver"] for each in methods}):
-        return labels(methods, "solver"), labels(models[:1], "penalty", TUNABLE)[0]
-    return labels(methods, "penalty", TUNABLE), ""
+    if len(set(map(frozen, models))) == 1 < len({each.get("solver") for each in methods}):
+        return labels(methods, "solver"), labels(models[:1], "penalty", _ALWAYS_NAMED)[0]
+    return labels(methods, "penalty", _ALWAYS_NAMED), ""
 
 
 def _brief(value: str) -> str:

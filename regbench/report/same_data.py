@@ -26,7 +26,9 @@ def by_data(runs: Iterable[FinishedRun]) -> list[Runs]:
 def _table_and_folds(run: FinishedRun) -> Hashable:
     if not run.content:
         return _source(run)
-    return frozen({k: v for k, v in run.problem.items() if k.startswith("cv")}), run.content
+    return frozen(
+        {k: v for k, v in run.problem.items() if k.startswith(("cv", "loss"))}
+    ), run.content
 
 
 def _source(run: FinishedRun) -> Hashable:
@@ -35,18 +37,19 @@ def _source(run: FinishedRun) -> Hashable:
 
 def _reads_alike(older: FinishedRun, group: Runs) -> bool:
     """The first release digested only the file. Its model shows which features it made of it."""
-    newer = next((run for run in group if run.content and _source(run) == _source(older)), None)
+    alike = (run for run in group if run.content and _source(run) == _source(older))
+    newer = next((run for run in alike if "model" not in run.params), None)
     if newer is None or "n_copies" in newer.metrics:
         return False
     if older.params["cv"] == "time-series" and "cv.column" not in older.params:
         return False  # it took the rows in their order, whatever their dates
     old, new = older.predictor(), newer.predictor()
-    is_alike = (old.feature_names, old.classes, old.n_samples) == (
-        new.feature_names,
+    is_alike = (old.columns, old.classes, old.n_samples) == (
+        new.columns,
         new.classes,
         new.n_samples,
     )
-    return is_alike and np.allclose(old.model.means, new.model.means, rtol=1e-9)
+    return is_alike and np.allclose(old.column_means, new.column_means, rtol=1e-9)
 
 
 def _versions(runs: Sequence[FinishedRun]) -> list[Runs]:

@@ -35,6 +35,7 @@ EXPORTED = (
     *("dataset", "method", "penalty", "solver", "rank", "standing", "converged", "seeds"),
     *("cv_mse", "cv_mse_se", "cv_log_loss", "cv_log_loss_se"),
     *("difference", "difference_low", "difference_high", "p_value", *_EXPORTED_MEANS, "run_id"),
+    *("cv_deviance", "cv_deviance_se"),
 )
 
 
@@ -123,10 +124,11 @@ def records(boards: Sequence[Leaderboard]) -> list[list[object]]:
 def _record(board: Leaderboard, entry: Entry, place: int) -> list[object]:
     first = entry.runs[0]
     known: dict[str, object] = {
+        "cv_mse": entry.mean("cv_mse"),  # under any loss of numbers
         "dataset": board.title,
         "method": entry.label,
-        "penalty": first.params["penalty"],
-        "solver": first.params["solver"],
+        "penalty": first.params.get("penalty", ""),
+        "solver": first.params.get("solver", ""),
         "rank": place if place <= len(board.ranked) else math.nan,
         "standing": standing(board, entry),
         "converged": entry.converged,

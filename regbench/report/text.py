@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 
-LOSS_NAMES = {"mse": "MSE", "log_loss": "log loss"}
+# A run is ranked by the first of these that it has.
+LOSS_NAMES = {"log_loss": "log loss", "deviance": "deviance", "mse": "MSE"}
 
 # Control characters, line separators, the marks that reorder text, and undecodable bytes.
 _INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")

@@ -63,11 +63,12 @@ def _lead(board: Leaderboard) -> str:
 
 
 def _tie_break(board: Leaderboard) -> str:
-    tied = board.tied
+    if not (tied := [entry for entry in board.tied if entry.is_linear]):
+        return f"{min(board.tied, key=lambda entry: entry.mean('fit_seconds')).name} is the fastest"
     fewest = number(min(entry.mean("n_nonzero") for entry in tied), 3)  # as the table shows it
     sparsest = [entry for entry in tied if number(entry.mean("n_nonzero"), 3) == fewest]
     fastest = min(sparsest, key=lambda entry: entry.mean("fit_seconds"))
-    if len(sparsest) == len(tied):
+    if len(sparsest) == len(board.tied):
         return f"they are equally sparse, and {fastest.name} is the fastest"
     if len(sparsest) > 1:
         names = listed([entry.name for entry in sparsest])

@@ -5,18 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regbench.losses.base import Loss
 from regbench.objective.path import Path
 from regbench.objective.spectrum import is_wide
+from regbench.penalties.base import Penalty
+from regbench.penalties.elastic_net import ElasticNet
 from regbench.solvers.active_set import ActiveSet
 from regbench.solvers.base import EXACT, Solver, Task
 from regbench.solvers.cd import CoordinateDescent
 from regbench.solvers.cholesky import Cholesky
+from regbench.solvers.gd import GradientDescent
 from regbench.solvers.svd import Svd
 from regbench.solvers.tridiagonal import Tridiagonal
 
 _SMALL = 400  # up to this many coefficients, factorising beats descending on sparse data
 _LARGE = 4000  # past this many, a dense factorisation is out of reach
-_FEWEST_EPOCHS = 500
+_FEWEST_EPOCHS = 500  # before descent gives way to a factorisation, however small that is
+_PROXIMAL_EPOCHS = 20_000  # enough up to a condition number of about a million
 _FALLBACK_EPOCHS = 2000  # where rounding defeats the active set, more would not help either
 _GRAM_CONDITION = 1e9  # past this bound on the condition number, a Gram matrix loses too much
 
@@ -24,6 +29,8 @@ _GRAM_CONDITION = 1e9  # past this bound on the condition number, a Gram matrix 
 @dataclass(frozen=True)
 class Auto(Solver):
     name = "auto"
+    losses = (Loss,)
+    penalties = (Penalty,)
     is_exact = True
     remedy = (
         "The problem is too ill-conditioned for that. Where columns are nearly equal, replace one "
@@ -31,8 +38,10 @@ class Auto(Solver):
     )
 
     def attempts(self, task: Task) -> Iterator[Solver]:
-        ranked = _for_smooth(task) if task.is_smooth else _for_l1(task)
-        return (solver for solver in ranked if not solver.refusal(task.needs))
+        if not isinstance(task.penalty, ElasticNet):
+            return iter([GradientDescent(epochs=_PROXIMAL_EPOCHS)])
+        ranked = _for_l1(task) if task.has_l1 else _for_smooth(task)
+        return (solver for solver in ranked if not solver.why_not(task.needs))
 
     def solve(self, task: Task) -> Path:
         return next(self.attempts(task)).solve(task)
@@ -59,7 +68,7 @@ def _descent_then(task: Task, *direct: Solver) -> list[Solver]:
 
 def _for_smooth(task: Task) -> list[Solver]:
     problem = task.problem
-    trace = np.square(problem.spreads).sum()
+    trace = np.square(problem.column_sds).sum()
     is_regular = task.ridges.min() * _GRAM_CONDITION > trace
     if not problem.loss.is_quadratic:
         needs_rotation = is_wide(problem) or not is_regular

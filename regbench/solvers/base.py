@@ -1,4 +1,4 @@
-"""What a solver is. It only proposes coefficients: the objective scores them."""
+"""What a solver is. It only proposes coefficients: the objective certifies them."""
 
 from abc import ABC, abstractmethod
 from collections import deque
@@ -10,10 +10,15 @@ from typing import ClassVar
 import numpy as np
 
 from regbench.arrays import Floats, Indices
-from regbench.objective.ledger import Ledger
+from regbench.losses.base import Loss
+from regbench.losses.logistic import Logistic
+from regbench.losses.softmax import Softmax
+from regbench.losses.squared import Squared
+from regbench.objective.certificate_cache import CertificateCache
 from regbench.objective.path import Path
 from regbench.objective.problem import Problem
-from regbench.penalties.elastic_net import Penalty
+from regbench.penalties.base import Penalty
+from regbench.penalties.elastic_net import ElasticNet
 
 EXACT = 1e-13  # the tolerance for a model that users keep
 
@@ -25,38 +30,61 @@ class Needs:
     l1: bool = False
     factors: bool = False
     free_features: bool = False  # some factors are 0
-    loss: str = "squared"
+    loss: type[Loss] = Squared
+    penalty: type[Penalty] = ElasticNet
 
 
 @dataclass(frozen=True)
 class Task:
+    """One path to solve.
+
+    Attributes
+    ----------
+    problem : Problem
+        The centred and scaled training set, with its loss.
+    penalty : Penalty
+    lambdas : ndarray
+        Largest first.
+    tol : float
+        The certificate that each fit should reach.
+    start : Path or None
+        Warm starts for the first λ, or the first several.
+    """
+
     problem: Problem
     penalty: Penalty
-    lambdas: Floats  # largest first
+    lambdas: Floats
     tol: float
-    start: Path | None = None  # guesses for the first λ, or the first several
+    start: Path | None = None
 
     @cached_property
-    def ledger(self) -> Ledger:
-        return Ledger(self.problem, self.penalty)
+    def certificates(self) -> CertificateCache:
+        return CertificateCache(self.problem, self.penalty)
 
     @property
-    def is_smooth(self) -> bool:
-        return self.penalty.l1 == 0 or not self.lambdas.any()
+    def elastic_net(self) -> ElasticNet:
+        """The penalty, for the solvers that take no other."""
+        assert isinstance(self.penalty, ElasticNet)
+        return self.penalty
+
+    @property
+    def ridges(self) -> Floats:
+        return self.lambdas * self.elastic_net.l2
+
+    @property
+    def has_l1(self) -> bool:
+        is_sparse = isinstance(self.penalty, ElasticNet) and self.penalty.l1 > 0
+        return bool(is_sparse and self.lambdas.any())
 
     @property
     def needs(self) -> Needs:
         factors = self.penalty.factors if self.lambdas.any() else np.ones(1)
-        loss = self.problem.loss.name
-        return Needs(not self.is_smooth, bool((factors != 1).any()), not factors.all(), loss)
-
-    @property
-    def ridges(self) -> Floats:
-        return self.lambdas * self.penalty.l2
+        kinds = type(self.problem.loss), type(self.penalty)
+        return Needs(self.has_l1, bool((factors != 1).any()), not factors.all(), *kinds)
 
     def at(self, lambdas: Floats, start: Path | None = None) -> "Task":
         task = replace(self, lambdas=lambdas, start=start)
-        vars(task)["ledger"] = self.ledger  # it is the same objective
+        vars(task)["certificates"] = self.certificates  # it is the same objective
         return task
 
     def on(self, features: Indices) -> "Task":
@@ -68,30 +96,51 @@ class Task:
         return replace(self, problem=problem, penalty=penalty, start=start)
 
     def starts(self) -> Path:
-        """A guess for every λ, over every feature, which the caller may overwrite."""
+        """A start for every λ, over every feature, which the caller may overwrite."""
         known = (self.start or self.problem.null).on(np.arange(self.problem.n_features))
         return known[np.arange(len(self.lambdas)).clip(max=len(known) - 1)]
 
 
 class Solver(ABC):
-    """A module of this package holds one solver, whose dataclass fields are its options."""
+    """An algorithm for the objective.
+
+    A subclass is a frozen dataclass whose fields are its `solver.*` keys, and defines `solve`.
+
+    Attributes
+    ----------
+    name : str
+    losses, penalties : tuple of classes
+        Those that it supports. `(Loss,)` and `(Penalty,)` opt in to all, users' own included.
+    remedy : str
+        Advice for a fit that misses the tolerance.
+    """
 
     name: str
-    remedy = "Use solver=auto."  # for a fit that misses the tolerance
+    losses: ClassVar[tuple[type[Loss], ...]] = (Squared, Logistic, Softmax)
+    penalties: ClassVar[tuple[type[Penalty], ...]] = (ElasticNet,)
+    remedy = "Use solver=auto."
     is_exact = False  # whether it reaches `EXACT` at little extra cost
-    finds_shortest = False  # of the many solutions of a singular problem
+    finds_minimum_norm = False  # among the solutions of a singular problem
     imports: ClassVar[tuple[str, ...]] = ()  # slow ones, which it leaves until it solves
 
+    @abstractmethod
+    def solve(self, task: Task) -> Path:
+        """One fit for each of the task's λ."""
+
     def refusal(self, needs: Needs) -> str | None:
-        """Why this solver cannot do that, to follow its name in a sentence."""
+        """Any further reason that it cannot do a task, to follow its name in a sentence."""
         return None
+
+    def why_not(self, needs: Needs) -> str | None:
+        if not issubclass(needs.penalty, self.penalties):
+            return f"does not support the penalty {needs.penalty.__name__}"
+        if not issubclass(needs.loss, self.losses):
+            return self.refusal(needs) or f"does not support the loss {needs.loss.__name__}"
+        return self.refusal(needs)
 
     def attempts(self, task: Task) -> Iterator["Solver"]:
         """The solvers to try, each only if the one before misses the tolerance."""
         yield self
-
-    @abstractmethod
-    def solve(self, task: Task) -> Path: ...
 
 
 class IterativeSolver(Solver):
@@ -106,6 +155,8 @@ class IterativeSolver(Solver):
 
 
 def closed_form_refusal(needs: Needs) -> str | None:
+    """The `refusal` of a solver for ridge regression and least squares alone."""
     if needs.l1:
         return "has no closed form for an L1 penalty"
-    return None if needs.loss == "squared" else "has no closed form for classes"
+    other = "classes" if needs.loss in (Logistic, Softmax) else "this loss"
+    return None if needs.loss is Squared else f"has no closed form for {other}"

@@ -18,13 +18,13 @@ from regbench.solvers.svd import Svd
 @dataclass(frozen=True)
 class Cholesky(Solver):
     name = "cholesky"
-    finds_shortest = True
+    finds_minimum_norm = True
 
     def refusal(self, needs: Needs) -> str | None:
         return closed_form_refusal(needs)
 
     def solve(self, task: Task) -> Path:
-        varying = np.flatnonzero(task.problem.spreads)
+        varying = np.flatnonzero(task.problem.column_sds)
         task = task.on(varying)
         gram, cross = task.problem.gram, -task.problem.at_null.gradients[0, 0]
         coefs = np.zeros((len(task.lambdas), 1, len(varying)))

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from regbench.losses.logistic import Logistic
+from regbench.losses.softmax import Softmax
 from regbench.objective.path import Path
 from regbench.solvers.base import Needs, Task
 from regbench.solvers.descent import Descent
@@ -24,7 +26,7 @@ class StochasticDescent(Descent):
     )
 
     def refusal(self, needs: Needs) -> str | None:
-        if needs.loss == "softmax":
+        if needs.loss is Softmax:
             return "fits each class against the rest, which is not the softmax model"
         return "has no penalty factors" if needs.factors else None
 
@@ -38,7 +40,7 @@ class StochasticDescent(Descent):
 
     def iterates(self, task: Task) -> Iterator[tuple[int, Path]]:
         X, y, weights = fit_arguments(task.problem.rows)
-        labels = {} if task.problem.loss.is_quadratic else {"classes": [0, 1]}
+        labels = {"classes": [0, 1]} if isinstance(task.problem.loss, Logistic) else {}
         estimators = self._estimators(task)
         yield 0, task.starts()
         for epoch in range(1, self.epochs + 1):
@@ -56,7 +58,7 @@ class StochasticDescent(Descent):
 
         problem = task.problem.rows
         kind, loss = SGDRegressor, "squared_error"
-        if not problem.loss.is_quadratic:
+        if isinstance(problem.loss, Logistic):
             kind, loss = SGDClassifier, "log_loss"
         # One over the largest curvature of any one row's loss: no step can overshoot.
         lengths = 1 + (problem.design.matrix**2).sum(axis=1)
@@ -66,9 +68,9 @@ class StochasticDescent(Descent):
                 loss=loss,
                 penalty="elasticnet",
                 alpha=lam,
-                l1_ratio=task.penalty.l1,
+                l1_ratio=task.elastic_net.l1,
                 learning_rate="invscaling",
-                eta0=self.lr or 1 / (curvature + lam * task.penalty.l2),
+                eta0=self.lr or 1 / (curvature + lam * task.elastic_net.l2),
                 power_t=0.35,
                 max_iter=self.epochs,
                 tol=None,

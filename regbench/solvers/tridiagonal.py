@@ -17,7 +17,7 @@ from regbench.objective.spectrum import gram_product, is_wide, smaller_gram
 from regbench.solvers.base import Needs, Solver, Task, closed_form_refusal
 from regbench.solvers.svd.plain_ridge import solve_as_plain_ridge
 
-_MAX_SPARSE_GRAM = 1000
+_MAX_SPARSE_GRAM = 1000  # past this size, Lanczos steps cost less than a dense reduction
 _MAX_LANCZOS_STEPS = 5000
 
 
@@ -40,8 +40,8 @@ def _solve(task: Task) -> Path:
         right = problem.rows.targets[0] * np.sqrt(problem.rows.weights)
     else:
         right = -problem.at_null.gradients[0, 0]
-    # A singular system has no solution at λ = 0. Just above, it has the shortest one.
-    ridges = task.ridges.clip(min=1e-13 * np.square(problem.spreads).max())
+    # A singular system has no solution at λ = 0. Just above, it has that of least norm.
+    ridges = task.ridges.clip(min=1e-13 * np.square(problem.column_sds).max())
     if problem.is_sparse and len(right) > _MAX_SPARSE_GRAM:
         solutions = _by_lanczos(problem, right, ridges, task.tol)
     else:

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
-from importlib import import_module
 
 import numpy as np
 from numba.core import event
@@ -13,22 +12,25 @@ from scipy import sparse
 
 from regbench.arrays import Floats, Matrix
 from regbench.compiled import all_cached
-from regbench.losses.base import Logistic, Loss, Squared
+from regbench.losses.base import Loss
+from regbench.losses.logistic import Logistic
+from regbench.losses.softmax import Softmax
+from regbench.losses.squared import Squared
 from regbench.objective.hessian import loss_hessian
-from regbench.penalties.elastic_net import Penalty
-from regbench.solvers.base import Solver, Task
+from regbench.objective.row_loss import row_loss
+from regbench.penalties.elastic_net import ElasticNet
+from regbench.solvers.base import Task
 from regbench.solvers.pathwise.screening import follow_path
+from regbench.solvers.registry import load_solver
 from regbench.training.sample import Sample
+from regbench.training.training_set import TrainingSet
 
-
-def _compiled_solvers() -> dict[str, Solver]:
-    modules = ("active_set", "cd", "tridiagonal")
-    kinds = [import_module(f"regbench.solvers.{module}").SOLVER for module in modules]
-    return {kind.name: kind() for kind in kinds}
+_COMPILED_SOLVERS = ("active-set", "cd", "tridiagonal")
 
 
 def kernels_are_cached() -> bool:
-    _compiled_solvers()
+    for name in _COMPILED_SOLVERS:
+        load_solver(name)  # which imports its kernels
     return all_cached()
 
 
@@ -59,6 +61,7 @@ class _Sharing(event.Listener):
 def exercise_descent() -> None:
     _solve("cd", _task(sparse.csr_array, Squared()))
     _solve("tridiagonal", _task(sparse.csr_array, Squared()))
+    row_loss(Softmax())
 
 
 def _exercise_direct_solvers() -> None:
@@ -66,7 +69,7 @@ def _exercise_direct_solvers() -> None:
     task = _task(np.asarray, Logistic())
     _solve("active-set", task)
     # What so small a problem does not call for: screening, and a Hessian in double precision.
-    lasso = Task(task.problem, Penalty(1.0, 0.0, np.ones(3)), task.lambdas, task.tol)
+    lasso = Task(task.problem, ElasticNet(1.0, 0.0, factors=np.ones(3)), task.lambdas, task.tol)
     follow_path(lasso, Task.starts, width=1, few=0)
     loss_hessian(task.problem.rows, np.full((1, 6), 0.5), np.ones((1, 4), bool))
 
@@ -74,9 +77,9 @@ def _exercise_direct_solvers() -> None:
 def _task(layout: Callable[[Floats], Matrix], loss: Loss) -> Task:
     X, rows = layout(np.vander(np.arange(6.0), 3)), np.arange(6)
     sample = Sample(X, rows % 2.0, np.ones(6), loss, True, rows[:0])
-    problem = sample.pooled_by(rows % 2).training_set(rows).problem
-    return Task(problem, Penalty.ridge(3), np.ones(1), tol=1e-3)
+    problem = TrainingSet.of(sample.pooled_by(rows % 2), rows).problem
+    return Task(problem, ElasticNet.ridge(3), np.ones(1), tol=1e-3)
 
 
 def _solve(name: str, task: Task) -> None:
-    task.ledger.certify(task.lambdas, _compiled_solvers()[name].solve(task))
+    task.certificates.certify(task.lambdas, load_solver(name).solve(task))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from regbench.config.launchers import Launcher, uses_launcher
 from regbench.config.plan import Plan
 from regbench.errors import InputError
-from regbench.solvers import compile_kernels, kernels_are_cached
+from regbench.solvers.warmup import compile_kernels, kernels_are_cached
 from regbench.sweep.cluster import cluster_client, on_cluster
 from regbench.sweep.cores import cores_to_use
 from regbench.sweep.interrupts import interruptibly

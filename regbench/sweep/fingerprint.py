@@ -12,6 +12,7 @@ from regbench.data.dataset import Schema
 from regbench.data.file import File
 from regbench.data.loading import is_fixed, load_dataset
 from regbench.job import Job
+from regbench.plugins import named_class
 
 # Their versions can change random draws and numerical results.
 _LIBRARIES = ("numpy", "scipy", "scikit-learn")
@@ -24,7 +25,9 @@ def fingerprint(config: str, job: Job, schema: Schema | None) -> str:
         node["dataset"]["path"] = str(Path(str(job.dataset.path)).expanduser().resolve())
         config = json.dumps(node)
     data = f"{schema.digest} {schema.content}" if schema and is_fixed(job.dataset) else ""
-    return _digest(config, data, code_digest(), generator_digest(job) or "")
+    kinds: list[type] = [named_class(part.group, part.target) for part in job.plugins]
+    own = map(_source_digest, kinds)
+    return _digest(config, data, code_digest(), generator_digest(job) or "", *own)
 
 
 @cache

@@ -6,6 +6,7 @@ from threading import Timer
 
 from numba.core import event
 
+from regbench.compiled import is_kernel
 from regbench.sweep.listener import Notify
 
 _NOTICE = "Compiling the solvers for this machine. It takes up to half a minute, this once."
@@ -16,8 +17,8 @@ class _CompilationNotice(event.Listener):
         self._tell = notify
         self.given = False
 
-    def on_start(self, _: event.Event) -> None:
-        if not self.given:
+    def on_start(self, started: event.Event) -> None:
+        if not self.given and is_kernel(started.data["dispatcher"]):
             self.given = True
             self._tell(_NOTICE)
 
@@ -26,7 +27,8 @@ class _CompilationNotice(event.Listener):
 
 
 def compilation_announced(notify: Notify) -> AbstractContextManager[object]:
-    """Say so if numba starts to compile. Loading from its cache is no such event."""
+    """Say so if numba starts to compile. Loading from its cache, or compiling a user's loss, is
+    soon over."""
     return event.install_listener("numba:compile", _CompilationNotice(notify))
 
 

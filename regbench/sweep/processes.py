@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection, wait
 from threading import Thread
 
 from regbench.data.dataset import Dataset
-from regbench.solvers import compile_kernels
+from regbench.solvers.warmup import compile_kernels
 from regbench.sweep.work import (
     WORKER_DIED,
     JobOutcome,

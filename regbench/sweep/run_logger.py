@@ -49,7 +49,7 @@ class RunLogger:
         """What tells this job from the others comes early, since the UI cuts a name short."""
         params = planned.params
         rest = [f"{key}={params[key]}" for key in self.swept_keys if key in params]
-        return " ".join([params["penalty"], *rest, "on", planned.data_name])
+        return " ".join([planned.method_name, *rest, "on", planned.data_name])
 
     def log_fit(
         self,
@@ -135,5 +135,7 @@ def _swept_keys(jobs: Sequence[PlannedJob]) -> list[str]:
         for key, value in params.items():
             group, dot, _ = key.partition(".")
             seen.setdefault((key, params[group] if dot else None), set()).add(value)
+        for key in "features", "loss":  # whose defaults are not logged
+            seen.setdefault((key, None), set()).add(params.get(key, ""))
     keys = dict.fromkeys(key for (key, _), values in seen.items() if len(values) > 1)
-    return [key for key in keys if key not in ("dataset", "dataset.path", "penalty")]
+    return [key for key in keys if key not in ("dataset", "dataset.path", "penalty", "model")]

@@ -44,5 +44,6 @@ def run_single(
         figures = run_figures(result)
         with logger.deferring_interrupts():
             run_id = logger.log_fit(planned, result, seconds, figures)
-        logger.log_model(run_id)
+        if result.model:
+            logger.log_model(run_id)
     return result, run_id

@@ -28,12 +28,10 @@ _FOLD_TYPES = get_type_hints(FoldScore)
 
 
 def result_files(result: Result) -> dict[str, bytes]:
-    path = io.BytesIO()
-    np.savez_compressed(path, allow_pickle=False, **vars(result.path))
-    files = {
-        PATH_FILE: path.getvalue(),
-        FOLDS_FILE: csv_text(_FOLD_TYPES, map(astuple, result.folds)).encode(),
-    }
+    files = {FOLDS_FILE: csv_text(_FOLD_TYPES, map(astuple, result.folds)).encode()}
+    if result.path is not None:
+        np.savez_compressed(path := io.BytesIO(), allow_pickle=False, **vars(result.path))
+        files[PATH_FILE] = path.getvalue()
     if result.history is not None:
         columns = vars(result.history)
         rows = zip(*(column.tolist() for column in columns.values()), strict=True)

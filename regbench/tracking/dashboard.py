@@ -87,8 +87,8 @@ def _view_of_dataset(run: Run) -> View:
 def colour_tags(params: Mapping[str, str]) -> dict[str, str]:
     """Colour a run by its penalty. One with a chosen solver keeps a colour of MLflow's choosing,
     since it is most likely set against other solvers of the same penalty."""
-    by_penalty = params["solver"] == "auto"
-    return {"mlflow.runColor": PENALTY_COLOURS[params["penalty"]]} if by_penalty else {}
+    colour = PENALTY_COLOURS.get(params["penalty"]) if params.get("solver") == "auto" else None
+    return {"mlflow.runColor": colour} if colour else {}
 
 
 def _state(view: View) -> Json:

@@ -54,11 +54,12 @@ def fit_record(
         MLFLOW_RUN_NOTE: description([*result.cautions, *result.notes]),
     }
     files = {
-        "coefficients.csv": coefficients_csv(result).encode(),
-        MODEL_FILE: model_json(result).encode(),
         **result_files(result),
         **{f"figures/{name}": image for name, image in (figures or {}).items()},
     }
+    if result.model:
+        files["coefficients.csv"] = coefficients_csv(result).encode()
+        files[MODEL_FILE] = model_json(result).encode()
     return replace(
         _record(provenance, tags, files),
         metrics=result.metrics,
@@ -93,7 +94,8 @@ def _record(
 
 
 def _curves(result: Result, points: int) -> dict[str, dict[int, float]]:
-    path = result.path
+    if not (path := result.path):
+        return {}
     # Evenly along the grid, and never without the lowest point of the curve.
     steps = _positions(np.linspace(0, len(path.lambdas) - 1, points), np.argmin(path.cv_loss))
     curves = {

@@ -35,6 +35,11 @@ def model_json(result: Result) -> str:
 
 
 def read_predictor(store: Store, run: Run) -> Predictor:
+    if own := run.data.params.get("model"):
+        raise InputError(
+            f"Run {run.info.run_id[:8]} is of model={own}, which is scored but not stored. "
+            "Give run=ID of a penalized model; `regbench compare` lists them."
+        )
     return Predictor.from_json(store.read_artifact(run, MODEL_FILE))
 
 
@@ -102,7 +107,7 @@ def _signature(predictor: Predictor) -> ModelSignature:
     from mlflow.types.schema import AnyType
 
     if predictor.is_sparse:
-        inputs = Schema([TensorSpec(np.dtype(float), (-1, len(predictor.feature_names)))])
+        inputs = Schema([TensorSpec(np.dtype(float), (-1, len(predictor.columns)))])
     else:
         # A stricter type would refuse raw tables: MLflow takes no integers for a double, and
         # pandas gives text for a number column with one "?" in it. The encoding checks each cell.
@@ -138,7 +143,7 @@ class _Pyfunc:
             warnings.warn(note, stacklevel=2)
         if params and params.get("probabilities"):
             index = rows.index if is_frame else None
-            return pd.DataFrame(predictor.probabilities(X, offsets), index, predictor.classes)
+            return pd.DataFrame(predictor.means(X, offsets), index, predictor.classes)
         return predictor.predict(X, offsets)
 
 

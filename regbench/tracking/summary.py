@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from mlflow.entities import Run
@@ -37,17 +37,19 @@ class Summary:
 
 
 def winning_runs(boards: Sequence[Leaderboard]) -> list[str]:
-    """The id of a run of each dataset's best method."""
-    return [board.best.runs[0].run_id for board in boards if board.best]
+    """The id of a run of each dataset's best method, among those whose models are stored."""
+    return [best.runs[0].run_id for board in boards if (best := board.best_stored)]
 
 
 def write_summary(store: Store, summary: Summary, boards: Sequence[Leaderboard]) -> Run:
     """A sweep that finds all its jobs done gets the summary that it had."""
     finding = summary.finding
+    won_by = [one.best.name for one in boards if one.best and one.best is not one.best_stored]
     content = json.dumps(
         {
             "runs": sorted(summary.members),
             "winners": winning_runs(boards),
+            **({"won_by": won_by} if won_by else {}),
             "finding": finding and {"title": finding.title, "sentences": finding.sentences},
         },
         indent=1,
@@ -108,17 +110,20 @@ def read_summary(store: Store, sweep: str) -> Summary:
     return Summary(sweep, content["runs"], finding)
 
 
-def latest_fit(store: Store) -> Run:
+def latest_fit(store: Store, notify: Callable[[str], None]) -> Run:
     """The latest finished fit or, if a sweep has ended since, its winner, however old that is."""
     latest = _newest(store, f"tags.`{names.KIND}` != ''")
     if latest and latest.data.tags[names.KIND] == "summary":
-        winners = json.loads(store.read_artifact(latest, SWEEP_FILE)).get("winners", [])
+        content = json.loads(store.read_artifact(latest, SWEEP_FILE))
+        winners = content.get("winners", [])
         if len(winners) > 1:
             choices = listed([f"run={run_id[:8]}" for run_id in winners], most=4)
             raise InputError(
                 f"The last sweep has a winner for each of its {len(winners)} leaderboards. "
                 f"Give one; in their order, they are {choices}."
             )
+        for name in content.get("won_by", []) if winners else ():
+            notify(f"{name} came first in the sweep, but is not stored. This is the best that is.")
         latest = find_fit(store, winners[0]) if winners else _newest(store, names.FITS)
     if latest is None:
         raise InputError(f"The experiment {store.experiment_name!r} has no finished run yet.")

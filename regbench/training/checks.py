@@ -8,7 +8,7 @@ from scipy import sparse
 
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.errors import InputError, nearest_hint
-from regbench.losses.base import Squared, class_loss
+from regbench.losses.base import Loss
 from regbench.training.sample import Sample
 
 _LARGEST = 1e150  # the square of anything larger overflows
@@ -18,12 +18,11 @@ def make_sample(
     X: Matrix,
     y: Floats,
     weights: Floats | None,
-    classes: Sequence[str],
+    loss: Loss,
     names: Sequence[str],
     standardize: bool,
 ) -> Sample:
-    """`classes` is empty for regression."""
-    X = _canonical(X)
+    X = canonical(X)
     y = np.ascontiguousarray(y, float)
     weights = np.ones(len(y)) if weights is None else np.ascontiguousarray(weights, float)
     if not X.shape[1]:
@@ -36,11 +35,12 @@ def make_sample(
         raise InputError("Weights must be finite and not negative. Mend or drop those rows.")
     if not weights.any():
         raise InputError("The weights are all zero, so no row counts. Give some rows weight.")
-    loss = class_loss(len(classes)) if classes else Squared()
-    return Sample(X, y, weights, loss, standardize, _gappy_features(X, names), tuple(classes))
+    return Sample(X, y, weights, loss, standardize, gappy_features(X, names), names)
 
 
-def factors_by_name(factors: Mapping[str, float], names: Sequence[str]) -> Floats:
+def factors_by_name(
+    factors: Mapping[str, float], names: Sequence[str], strict: bool = True
+) -> Floats:
     """In any letter case. The name of a text column stands for all its levels."""
     values = np.ones(len(names))
     places: dict[str, list[int]] = defaultdict(list)
@@ -49,14 +49,14 @@ def factors_by_name(factors: Mapping[str, float], names: Sequence[str]) -> Float
             places[spelling].append(position)
     # A column's own factor comes first, so that one of its levels can have another.
     for name, factor in sorted(factors.items(), key=lambda item: len(str(item[0]))):
-        if not (found := places[str(name).casefold()]):
+        if not (found := places[str(name).casefold()]) and strict:
             hint = nearest_hint(str(name), names)
             raise InputError(f"No feature {name!r} to give a factor. {hint}")
         values[[position for position in found if names[position] == name] or found] = factor
     return values
 
 
-def _canonical(X: Matrix) -> Matrix:
+def canonical(X: Matrix) -> Matrix:
     if isinstance(X, np.ndarray):
         return np.ascontiguousarray(X, float)
     X = sparse.csr_array(X, dtype=float)
@@ -66,7 +66,7 @@ def _canonical(X: Matrix) -> Matrix:
     return X
 
 
-def _gappy_features(X: Matrix, names: Sequence[str]) -> Indices:
+def gappy_features(X: Matrix, names: Sequence[str]) -> Indices:
     values = X.ravel() if isinstance(X, np.ndarray) else X.data
     with np.errstate(all="ignore"):
         if values @ values < _LARGEST**2:  # one quick pass clears most data

@@ -79,9 +79,9 @@ class Moments:
         """On these rows, for fits in the data's units."""
         used = np.append(path.support, -1)
         contrasts = np.hstack([path.coefs[:, 0], np.full((len(path), 1), -1.0)])
-        spread = np.vecdot(contrasts @ submatrix(self.covariance, used), contrasts)
+        variance = np.vecdot(contrasts @ submatrix(self.covariance, used), contrasts)
         bias = contrasts @ self.centre.means[used] + path.intercepts[:, 0]
-        return spread.clip(min=0) + np.square(bias)
+        return variance.clip(min=0) + np.square(bias)
 
 
 @kernel

@@ -217,7 +217,7 @@ def test_a_frame_that_pandas_has_changed(cli, store):
     frame = pd.DataFrame({"cellar": cellar, "new": [True, False] * 9, "y": np.arange(18) % 7})
     frame.to_csv("train.csv", index=False)
     assert cli(*FIT, "dataset.target=y", "penalty=ridge", "lambda=1").runs
-    predictor = read_predictor(store, latest_fit(store))
+    predictor = read_predictor(store, latest_fit(store, print))
     assert predictor.feature_names == ("cellar=(blank)", "cellar=dry", "cellar=NA", "new=True")
     X = np.column_stack([pd.get_dummies(cellar)[["", "dry", "NA"]], frame["new"]])
 

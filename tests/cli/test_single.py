@@ -11,8 +11,10 @@ from sklearn.linear_model import Ridge
 
 import regbench
 import regbench.solvers
+from regbench.compiled import kernel
 from regbench.errors import InputError
 from regbench.report.console import warn
+from regbench.solvers.warmup import compile_kernels
 from regbench.sweep.notices import compilation_announced
 from regbench.tracking import names
 from regbench.tracking.address import Tracking
@@ -117,14 +119,18 @@ def test_run_is_the_same_job_from_python(store):
         regbench.run("penalty=laso")
 
 
-def test_compilation_is_announced_once(capsys):
+def test_compilation_is_announced_once(capsys, monkeypatch):
+    monkeypatch.setattr("regbench.compiled._kernels", [])
     with compilation_announced(warn):
-        numba.njit(lambda: 1)(), numba.njit(lambda: 2)()
+        numba.njit(lambda: 0)()  # such as a user's loss, which compiles in every process
+        assert not capsys.readouterr().err
+        for source in "lambda: 1", "lambda: 2":
+            kernel(eval(source))()  # with no file, so that no cache has it
     assert capsys.readouterr().err.count("Compiling") == 1
 
 
 def test_eight_commands_at_once_on_a_new_store_all_succeed(start, workdir):
-    regbench.solvers.compile_kernels()  # or all eight would
+    compile_kernels()  # or all eight would
     (workdir / "mlflow.db").unlink()
     commands = [start("penalty=ridge", "lambda=1", f"seed={seed}") for seed in range(8)]
     errors = [command.communicate(timeout=600)[1] for command in commands]

@@ -7,12 +7,13 @@ from scipy import sparse
 from regbench import PenalizedRegressor
 from regbench.evaluation.copies import find_copies
 from regbench.job import FoldSpec
+from regbench.losses.squared import Squared
 from regbench.training.checks import make_sample
 from tests.reference import dataset, run
 
 
 def copies_in(X, y):
-    return find_copies(make_sample(X, y, None, (), (), standardize=True))
+    return find_copies(make_sample(X, y, None, Squared(), (), standardize=True))
 
 
 def repeated_noise(n=40, p=50, seed=0):

@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from regbench.evaluation.schemes import make_rounds
 from regbench.job import FoldSpec
+from regbench.losses.choice import chosen_loss
 from regbench.training.checks import make_sample
 from tests.reference import dataset, draw, line, run
 
@@ -16,7 +17,9 @@ LAMBDAS = [1.0, 0.3, 0.1, 0.03, 0.003]
 
 
 def folds_of(data, cv, seed=0):
-    sample = make_sample(data.X, data.y, data.weights, data.schema.classes or (), (), True)
+    sample = make_sample(
+        data.X, data.y, data.weights, chosen_loss(None, data.schema.classes), (), True
+    )
     return make_rounds(cv, sample, data.fold_labels, seed)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from regbench.solvers import compile_kernels
+from regbench.solvers.warmup import compile_kernels
 
 ROOT = Path(__file__).parents[2]
 
@@ -17,7 +17,7 @@ import itertools, warnings
 import numpy as np
 from numba.core import event
 from regbench import PenalizedClassifier, PenalizedRegressor, compiled
-from regbench.solvers import compile_kernels
+from regbench.solvers.warmup import compile_kernels
 from scipy import sparse
 from tests.reference import draw
 

@@ -12,8 +12,9 @@ from scipy import sparse
 from regbench import PenalizedClassifier, PenalizedRegressor
 from regbench.errors import UnsupportedError
 from regbench.job import SolverSpec
-from regbench.solvers import NAMES, load_solver
+from regbench.losses.choice import chosen_loss
 from regbench.solvers.base import IterativeSolver, Needs
+from regbench.solvers.registry import NAMES, load_solver
 from tests.reference import column_sds, dataset, draw, objective, optimum, run
 
 LOSSES = {"squared": 0, "logistic": 2, "softmax": 3}
@@ -38,7 +39,8 @@ def problem(loss, penalty, weighted, factors):
 
 def needs(loss, penalty, factors):
     lam, a = PENALTIES[penalty]
-    return Needs(a > 0, factors != "plain" and lam > 0, factors == "free" and lam > 0, loss)
+    kind = type(chosen_loss(None, "abc"[: LOSSES[loss]]))
+    return Needs(a > 0, factors != "plain" and lam > 0, factors == "free" and lam > 0, kind)
 
 
 def estimator(solver, loss, penalty, factors, **options):
@@ -50,7 +52,7 @@ def estimator(solver, loss, penalty, factors, **options):
 
 
 GRID = list(product(NAMES, LOSSES, PENALTIES, FACTORS))
-REFUSED = [one for one in GRID if load_solver(one[0]).refusal(needs(*one[1:]))]
+REFUSED = [one for one in GRID if load_solver(one[0]).why_not(needs(*one[1:]))]
 
 
 @pytest.mark.parametrize(("solver", "loss", "penalty", "factors"), sorted({*GRID} - {*REFUSED}))

@@ -10,7 +10,7 @@ from regbench.models.penalized.methods import Curve, Method
 from regbench.objective.certificate import certify
 from regbench.objective.path import Path
 from regbench.objective.problem import Problem
-from regbench.penalties.elastic_net import Penalty
+from regbench.penalties.base import Penalty
 from regbench.result import History
 from regbench.solvers.auto import Auto
 from regbench.solvers.base import EXACT, IterativeSolver, Solver, Task
@@ -88,5 +88,5 @@ def _watch(fitter: Fitter, solver: IterativeSolver, task: Task) -> tuple[Path, H
     epochs, seconds, objectives, losses = np.array(records).T
     exact = Auto().solve(Task(task.problem, task.penalty, task.lambdas, EXACT))
     excess = (objectives - min(measure(exact)[0], objectives.min())) / (task.problem.null_loss or 1)
-    train_losses = task.problem.loss.reported_multiple * losses
+    train_losses = task.problem.loss.multiple * losses
     return path, History(epochs.astype(np.intp), seconds, objectives, train_losses, excess)

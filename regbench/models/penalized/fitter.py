@@ -6,20 +6,22 @@ import numpy as np
 
 from regbench.arrays import Floats, Indices
 from regbench.errors import InputError, UnsupportedError
+from regbench.losses.base import Loss
 from regbench.objective.certificate import Certificate
 from regbench.objective.dual_refinement import refined_gap
 from regbench.objective.path import Path
 from regbench.objective.problem import Problem
-from regbench.penalties.elastic_net import Penalty
+from regbench.penalties.base import Penalty
+from regbench.penalties.elastic_net import ElasticNet
 from regbench.solvers.auto import Auto
 from regbench.solvers.base import EXACT, IterativeSolver, Solver, Task
 
 
-class SeparableError(UnsupportedError):
-    def __init__(self, by_factors: bool) -> None:
+class NoOptimumError(UnsupportedError):
+    def __init__(self, loss: Loss, by_factors: bool) -> None:
         remedy = "Fit with a penalty whose every lambda is above 0."
         super().__init__(
-            "The classes are separable (in all rows or in one training set), so without a penalty "
+            f"{loss.why_no_optimum} (in all rows or in one training set), so without a penalty "
             "no optimum exists: the coefficients would grow for ever. "
             + ("Raise the penalty factors that are 0." if by_factors else remedy)
         )
@@ -52,8 +54,8 @@ class Fitter:
         self, problem: Problem, penalty: Penalty, lambdas: Floats, start: Path | None = None
     ) -> Fit:
         task = Task(problem, penalty, lambdas, self.tol, start)
-        if separates(problem, np.flatnonzero(penalty.factors * lambdas[-1] == 0)):
-            raise SeparableError(by_factors=lambdas[-1] > 0)
+        if lacks_optimum(problem, np.flatnonzero(penalty.factors * lambdas[-1] == 0)):
+            raise NoOptimumError(problem.loss, by_factors=lambdas[-1] > 0)
         return self.solve(task)
 
     def solve(self, task: Task) -> Fit:
@@ -66,7 +68,7 @@ class Fitter:
         """The gap bounds the objective, not the coefficients. Exact solvers settle those too."""
         task = Task(problem, penalty, np.array([lam]), min(self.tol, EXACT), start.trimmed())
         fit = self.certified(task, start, self.solver)
-        if not problem.loss.is_quadratic:
+        if problem.loss.vanishes_at_infinity:
             # Near separation the curvature falls with the objective, and so must the gradient.
             task = replace(task, tol=task.tol * fit.certificate.objectives[0] / problem.null_loss)
         if self.solver.is_exact and fit.certificate.residuals[0] > task.tol:
@@ -76,7 +78,7 @@ class Fitter:
 
     def certified(self, task: Task, path: Path, solver: Solver) -> Fit:
         with np.errstate(all="ignore"):
-            certificate = task.ledger.certify(task.lambdas, path)
+            certificate = task.certificates.certify(task.lambdas, path)
             gaps, is_stationary = certificate.gaps, certificate.residuals <= self.tol
             # Least squares is solved far below the tolerance. Newton's method stops at it.
             bar = self.tol / 10 if task.problem.loss.is_quadratic else self.tol
@@ -87,7 +89,7 @@ class Fitter:
                 gaps[at] = min(gaps[at], refined)
         null_loss = task.problem.null_loss
         if isinstance(solver, IterativeSolver) and not (certificate.losses <= 3 * null_loss).all():
-            sds = task.problem.spreads
+            sds = task.problem.column_sds
             scaling = "" if np.allclose(sds[sds > 0], 1) else " Standardize the columns, too."
             raise InputError(
                 f"solver={solver.name} diverged: its steps are too long for this data. "
@@ -105,8 +107,8 @@ class Fitter:
         return min(fits, key=lambda fit: fit.gap)
 
 
-def separates(problem: Problem, features: Indices) -> bool:
-    """Whether these features separate the classes, wholly or in part.
+def lacks_optimum(problem: Problem, features: Indices) -> bool:
+    """Whether the unpenalised fit to these features has no optimum, as when they separate classes.
 
     Where an optimum exists, a far tighter tolerance hardly moves the scores. Where none does, the
     gradient falls only as they run off, by about 1 for each factor of e.
@@ -114,8 +116,9 @@ def separates(problem: Problem, features: Indices) -> bool:
     if problem.loss.is_quadratic or not len(features):
         return False
     problem = problem.rows.on(features)
-    loose = Task(problem, Penalty.ridge(len(features)), np.zeros(1), tol=1e-8)
+    loose = Task(problem, ElasticNet.ridge(len(features)), np.zeros(1), tol=1e-8)
     first = Auto().solve(loose)
     second = Auto().solve(replace(loose, tol=1e-12, start=first))
     change = problem.design.scores(second) - problem.design.scores(first)
-    return bool(np.abs(change).max() > 1 or problem.evaluate(second).losses[0] < 1e-9)
+    has_vanished = problem.loss.vanishes_at_infinity and problem.evaluate(second).losses[0] < 1e-9
+    return bool(np.abs(change).max() > problem.score_scale or has_vanished)

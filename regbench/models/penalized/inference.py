@@ -9,9 +9,11 @@ import numpy as np
 
 from regbench.arrays import Floats
 from regbench.models.penalized.final import FinalFit
+from regbench.models.penalized.methods import l1_ratio_of
 from regbench.objective.hessian import loss_hessian
 from regbench.objective.problem import Problem
 from regbench.objective.spectrum import MAX_DESCRIBED, eigenvalues, principal_axes
+from regbench.penalties.elastic_net import ElasticNet
 
 CREDIBLE_LEVEL = 0.95
 _ALMOST_FREE = 1e-9  # stands for a penalty factor of 0, where one has to divide by it
@@ -23,7 +25,7 @@ def _is_small(problem: Problem) -> bool:
 
 def conditioning(problem: Problem) -> dict[str, float]:
     """The rank of the centred columns, and their largest singular value over the least non-zero."""
-    if not _is_small(problem) or not problem.spreads.any():
+    if not _is_small(problem) or not problem.column_sds.any():
         return {}
     values = eigenvalues(problem)
     return {"rank": len(values), "condition_number": np.sqrt(values[-1] / values[0])}
@@ -31,6 +33,8 @@ def conditioning(problem: Problem) -> dict[str, float]:
 
 def degrees_of_freedom(problem: Problem, final: FinalFit) -> float:
     """The trace of the map from targets to fitted values, the intercept aside."""
+    if not isinstance(final.penalty, ElasticNet):
+        return np.nan
     model, ridge = final.model, final.lam * final.penalty.l2
     if not len(model.support) or (final.lam > 0 and ridge == 0):
         return float(np.count_nonzero(model.coefs))  # a lasso's columns are independent
@@ -38,7 +42,7 @@ def degrees_of_freedom(problem: Problem, final: FinalFit) -> float:
     if not _is_small(problem):
         return np.nan
     if ridge == 0:
-        return len(eigenvalues(problem)) * max(problem.loss.outputs - 1, 1)
+        return len(eigenvalues(problem)) * problem.loss.contrasts
     if problem.loss.is_quadratic:
         values = eigenvalues(_with_unit_factors(problem, factors)[0])
         return float(np.sum(values / (values + ridge)))
@@ -59,6 +63,8 @@ def noise_variance(n_samples: int, train_mse: float, dof: float) -> float:
 
 def implied_prior(n_samples: int, noise: float, final: FinalFit) -> dict[str, float]:
     """The prior under which the fit is the most probable one, for a penalty factor of 1."""
+    if not isinstance(final.penalty, ElasticNet):
+        return {}
     shares = {"prior_variance": final.penalty.l2, "prior_laplace_scale": final.penalty.l1}
     rates = {name: n_samples * final.lam * share for name, share in shares.items()}
     return {name: noise / rate for name, rate in rates.items() if rate and final.curve.blend == 1}
@@ -66,7 +72,9 @@ def implied_prior(n_samples: int, noise: float, final: FinalFit) -> dict[str, fl
 
 def ridge_posterior_sds(problem: Problem, noise: float, final: FinalFit) -> Floats | None:
     """The roots of the diagonal of σ² (XᵀX + nλF)⁻¹, in the solvers' units."""
-    if final.penalty.l1 or not final.lam or not np.isfinite(noise) or not _is_small(problem):
+    if l1_ratio_of(final.penalty) != 0 or not final.lam:
+        return None
+    if not np.isfinite(noise) or not _is_small(problem):
         return None
     if problem.is_sparse and problem.n_features > MAX_DESCRIBED:
         return None
@@ -74,7 +82,9 @@ def ridge_posterior_sds(problem: Problem, noise: float, final: FinalFit) -> Floa
     axes = principal_axes(plain, final.lam)
     shares = np.square(axes.directions)
     variances = shares @ (1 / (axes.variances + final.lam))
-    if len(axes.variances) < np.count_nonzero(problem.spreads):  # where data is silent, the prior
+    if len(axes.variances) < np.count_nonzero(
+        problem.column_sds
+    ):  # where data is silent, the prior
         variances += (1 - shares.sum(axis=1)).clip(min=0) / final.lam
     return units * np.sqrt(noise / problem.n_samples * variances)
 

@@ -2,19 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from regbench.arrays import Floats
 from regbench.job import PenaltySpec
-from regbench.models.penalized.fitter import Fit, Fitter, SeparableError
+from regbench.losses.base import Loss
+from regbench.models.penalized.fitter import Fit, Fitter, NoOptimumError
 from regbench.models.penalized.refits import unpenalised_refits
-from regbench.objective.grid import lasso_grid, ridge_grid
+from regbench.objective.grid import lambda_grid
 from regbench.objective.path import Path
 from regbench.objective.problem import Problem
-from regbench.penalties.elastic_net import Penalty, from_textbook
+from regbench.penalties.base import Penalty
+from regbench.penalties.elastic_net import ElasticNet, from_textbook
 from regbench.solvers.auto import Auto
 from regbench.solvers.base import Needs
+from regbench.training.checks import factors_by_name
+from regbench.training.training_set import TrainingSet
 
 AUTO_MIXES = (0.9, 0.5, 0.1)  # the L1 share for a target of unit variance; ties go to the first
 BLENDS = (1.0, 0.75, 0.5, 0.25, 0.0)  # the lasso's share in the relaxed lasso
@@ -34,32 +39,32 @@ class Curve:
 
 @dataclass(frozen=True)
 class Method:
-    """One penalised fit for each candidate: none, ridge, lasso and the elastic net."""
+    """One penalised fit for each candidate: none, ridge, lasso, elastic net, or a user's own."""
 
     spec: PenaltySpec
     factors: Floats
+    names: Sequence[str]  # of the features that the factors are for
     fitter: Fitter
 
     @property
     def has_own_grid(self) -> bool:
         return _given_lambdas(self.spec) is None
 
-    @property
-    def is_tuned(self) -> bool:
-        given = _given_lambdas(self.spec)
-        return given is None or len(set(given)) * self._n_curves > 1
-
-    @property
-    def _n_curves(self) -> int:
-        return len(mixes(self.spec, 1.0))
+    def on(self, training: TrainingSet) -> "Method":
+        """For the features of that training set, which a recipe may have made."""
+        if (names := training.sample.names) is self.names:
+            return self
+        factors = factors_by_name(self.spec.factors, names, strict=False)
+        return replace(self, factors=factors, names=names)
 
     def curves(self, whole: Problem) -> list[Curve]:
         """The candidates, which are the same for every fold."""
-        penalties = [Penalty(*mix, self.factors) for mix in mixes(self.spec, whole.scale)]
+        penalties = _penalties(self.spec, whole.score_scale)
         return [Curve(penalty, self._lambdas(whole, penalty)) for penalty in penalties]
 
     def penalty_for(self, problem: Problem, penalty: Penalty) -> Penalty:
-        return penalty
+        """A curve's penalty, with its factors."""
+        return replace(penalty, factors=self.factors)
 
     def fit(self, problem: Problem, curve: Curve) -> Fit:
         """The penalised fits that a curve is made from."""
@@ -75,16 +80,16 @@ class Method:
         if (given := _given_lambdas(self.spec)) is not None:
             return np.unique(np.array(given, float))[::-1].copy()
         penalty = self.penalty_for(whole, penalty)
-        if penalty.l1 == 0:
-            return ridge_grid(whole, penalty)
-        at_top = whole.at_null
-        if len(free := np.flatnonzero(penalty.factors == 0)):
-            try:
-                fit = self.exact_fit(whole.on(free), Penalty.ridge(len(free)), 0.0)
-            except SeparableError:
-                raise SeparableError(by_factors=True) from None
-            at_top = whole.evaluate(fit.within(free))
-        return lasso_grid(whole, penalty, at_top.gradients[0])
+        return lambda_grid(whole, penalty, partial(self._gradient_at_lambda_max, whole, penalty))
+
+    def _gradient_at_lambda_max(self, whole: Problem, penalty: Penalty) -> Floats:
+        if not len(free := np.flatnonzero(penalty.factors == 0)):
+            return whole.at_null.gradients[0]
+        try:
+            fit = self.exact_fit(whole.on(free), ElasticNet.ridge(len(free)), 0.0)
+        except NoOptimumError:
+            raise NoOptimumError(whole.loss, by_factors=True) from None
+        return whole.evaluate(fit.within(free)).gradients[0]
 
     def exact_fit(self, problem: Problem, penalty: Penalty, lam: float) -> Path:
         """A helping fit, exact whatever solver is under test, and certified like any other."""
@@ -99,14 +104,14 @@ class AdaptiveLasso(Method):
     """
 
     def penalty_for(self, problem: Problem, penalty: Penalty) -> Penalty:
-        varies = problem.spreads > 0
-        ridge = problem.loss.max_curvature * varies.sum() / problem.n_samples
+        varies = problem.column_sds > 0
+        ridge = problem.curvature * varies.sum() / problem.n_samples
         # These factors standardise the columns. Solvers are quicker where all are exactly 1.
-        variances = np.where(varies, np.square(problem.spreads), 1)
+        variances = np.where(varies, np.square(problem.column_sds), 1)
         variances[np.isclose(variances, 1, rtol=1e-9)] = 1
-        pilot = self.exact_fit(problem, Penalty(0.0, 1.0, variances), ridge)
+        pilot = self.exact_fit(problem, ElasticNet(0.0, 1.0, factors=variances), ridge)
         sizes = np.linalg.norm(pilot.dense(problem.n_features)[0], axis=0)
-        return replace(penalty, factors=penalty.factors / sizes.clip(1e-12 * sizes.max() or 1.0))
+        return replace(penalty, factors=self.factors / sizes.clip(1e-12 * sizes.max() or 1.0))
 
 
 class RelaxedLasso(Method):
@@ -115,10 +120,6 @@ class RelaxedLasso(Method):
     @property
     def _blends(self) -> list[float]:
         return sorted(set(self.spec.blends or BLENDS), reverse=True)
-
-    @property
-    def _n_curves(self) -> int:
-        return len(self._blends)
 
     def curves(self, whole: Problem) -> list[Curve]:
         (lasso,) = super().curves(whole)
@@ -139,8 +140,14 @@ class RelaxedLasso(Method):
 _METHODS = {"adaptive-lasso": AdaptiveLasso, "relaxed-lasso": RelaxedLasso}
 
 
-def make_method(spec: PenaltySpec, factors: Floats, fitter: Fitter) -> Method:
-    return _METHODS.get(spec.name, Method)(spec, factors, fitter)
+def make_method(spec: PenaltySpec, factors: Floats, names: Sequence[str], fitter: Fitter) -> Method:
+    return _METHODS.get(spec.name, Method)(spec, factors, names, fitter)
+
+
+def _penalties(spec: PenaltySpec, target_sd: float) -> list[Penalty]:
+    if spec.plugin:
+        return [spec.plugin.build(Penalty)]
+    return [ElasticNet(*mix) for mix in mixes(spec, target_sd)]
 
 
 def mixes(spec: PenaltySpec, target_sd: float) -> list[tuple[float, float]]:
@@ -158,18 +165,26 @@ def mixes(spec: PenaltySpec, target_sd: float) -> list[tuple[float, float]]:
     return [(l1 / (l1 + l2), l2 / (l1 + l2)) for l1, l2 in parts]
 
 
-def mix_of(penalty: Penalty, target_sd: float) -> float:
+def l1_ratio_of(penalty: Penalty) -> float:
+    return float(penalty.l1) if isinstance(penalty, ElasticNet) else np.nan
+
+
+def mix_of(penalty: ElasticNet, target_sd: float) -> float:
     """The L1 share for a target of unit variance: the inverse of `mixes`."""
     return round(penalty.l1 / (penalty.l1 + penalty.l2 * target_sd), 14)
 
 
-def needs_of(spec: PenaltySpec, factors: Sequence[float], loss: str) -> Needs:
-    given = _given_lambdas(spec)
+def needs_of(spec: PenaltySpec, factors: Sequence[float], loss: Loss) -> Needs:
+    penalties, given = _penalties(spec, 1.0), _given_lambdas(spec)
+    kinds = Needs(loss=type(loss), penalty=type(penalties[0]))
     if given is not None and not any(given):
-        return Needs(loss=loss)
-    has_l1 = any(l1 for l1, _ in mixes(spec, 1.0))
-    has_factors = spec.name == "adaptive-lasso" or any(factor != 1 for factor in factors)
-    return Needs(has_l1, has_factors, not all(factors), loss)
+        return kinds
+    return replace(
+        kinds,
+        l1=any(l1_ratio_of(penalty) > 0 for penalty in penalties),
+        factors=spec.name == "adaptive-lasso" or any(factor != 1 for factor in factors),
+        free_features=not all(factors),
+    )
 
 
 def _given_lambdas(spec: PenaltySpec) -> tuple[float, ...] | None:

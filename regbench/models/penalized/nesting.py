@@ -1,4 +1,4 @@
-"""Honest scores: each held-out fold is predicted under a choice that was made without it."""
+"""Nested cross-validation: each fold is predicted under a choice that was made without it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,44 +7,44 @@ from itertools import combinations
 from regbench.arrays import Floats, Indices
 from regbench.errors import InputError
 from regbench.evaluation.folds import Partition
+from regbench.evaluation.predictions import Prediction
 from regbench.evaluation.workers import Workers
-from regbench.models.penalized.methods import Curve, Method
+from regbench.features.base import positions
+from regbench.models.penalized.methods import Curve, Method, l1_ratio_of
 from regbench.models.penalized.tuning import HeldOut, Round, Tuning, cross_validate, hold_out
-from regbench.objective.path import Path
+from regbench.training.training_set import TrainingSet
 
 _NESTING = "Nested cross-validation"
 
 
 @dataclass(frozen=True)
-class Prediction:
+class FoldFit:
     """One outer fold."""
 
-    rows: Indices
-    n_train: int
-    chosen: Curve  # with one λ
-    model: Path  # one fit, in the data's units
-    scores: Floats  # (outputs, rows)
-    loss: float
+    prediction: Prediction
+    features: Indices  # positions among those of the fit to all rows
+    coefs: Floats  # (outputs, features), in the data's units
 
 
 def predict_folds(
     one: Round, method: Method, curves: Sequence[Curve], rule: str, workers: Workers
-) -> list[Prediction]:
-    if method.is_tuned:
+) -> list[FoldFit]:
+    if method.spec.is_tuned:
         choices = [_chosen(tuning, rule) for tuning in _inner_tunings(one, method, curves, workers)]
     else:
         choices = [curves[0]] * len(one.folds)
 
-    def predict(fold: int) -> Prediction:
-        split = one.folds[fold]
-        training = one.sample.training_set(split.train)
-        path = method.paths(training.problem, [choices[fold]])[0]
+    def predict(fold: int) -> FoldFit:
+        split, choice = one.folds[fold], choices[fold]
+        training = TrainingSet.of(one.sample, split.train)
+        (path,) = method.on(training).paths(training.problem, [choice])
         model = training.in_data_units(path.trimmed())
-        means = training.scaling.means
-        padded = one.sample.with_absent_levels(model, means)
-        scores = one.sample.scores(split.test, padded, means)[0]
-        loss = float(one.sample.mean_loss(split.test, padded, means)[0])
-        return Prediction(split.test, len(split.train), choices[fold], model, scores, loss)
+        scores = training.scores(split.test, training.with_absent_levels(model))[0]
+        chosen = {"lam": float(choice.lambdas[0]), "l1_ratio": l1_ratio_of(choice.penalty)}
+        features = positions(training.sample.names, method.names)[model.support]
+        is_shared = features >= 0  # a recipe may make other features from other rows
+        prediction = Prediction.of(split, scores, **chosen)
+        return FoldFit(prediction, features[is_shared], model.coefs[0][:, is_shared])
 
     return workers.map("Scoring the folds", predict, range(len(one.folds)))
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Mapping
 
 from regbench.models.penalized.final import FinalFit
-from regbench.models.penalized.methods import Method, mix_of
+from regbench.models.penalized.fit import PenalizedFit
+from regbench.models.penalized.methods import mix_of
 from regbench.models.penalized.score_test import separates_classes
 from regbench.models.penalized.stability import THRESHOLD, Stability
-from regbench.models.penalized.tuning import Tuning
-from regbench.objective.problem import Problem
-from regbench.training.sample import Sample
+from regbench.penalties.elastic_net import ElasticNet
 
 _NEXT_TO_NONE = 0.01
 _SEPARABLE = (
@@ -18,10 +17,12 @@ _SEPARABLE = (
 )
 
 
-def convergence_notes(method: Method, sample: Sample) -> Iterator[str]:
-    fitter = method.fitter
+def convergence_notes(fit: PenalizedFit) -> Iterator[str]:
+    fitter = fit.method.fitter
     if fitter.worst_gap > fitter.tol:
-        scaling = "" if sample.standardize else " Standardizing the columns may also help."
+        scaling = (
+            "" if fit.whole.sample.standardize else " Standardizing the columns may also help."
+        )
         yield (
             f"Not converged: solver={fitter.solver.name} stopped at a gap of "
             f"{fitter.worst_gap:.1e}, above the tolerance {fitter.tol:g}. "
@@ -29,12 +30,11 @@ def convergence_notes(method: Method, sample: Sample) -> Iterator[str]:
         )
 
 
-def short_grid_notes(
-    method: Method, tuning: Tuning | None, whole: Problem, final: FinalFit
-) -> Iterator[str]:
-    if tuning is None or not method.has_own_grid or not tuning.is_still_falling():
+def short_grid_notes(fit: PenalizedFit) -> Iterator[str]:
+    tuning, final = fit.tuning, fit.final
+    if tuning is None or not fit.method.has_own_grid or not tuning.is_still_falling():
         return
-    if separates_classes(whole, whole.evaluate(final.path[-1:])):
+    if separates_classes(fit.whole.problem, final.path[-1:]):
         yield _SEPARABLE
     else:
         yield (
@@ -43,22 +43,21 @@ def short_grid_notes(
         )
 
 
-def choice_notes(
-    method: Method, tuning: Tuning | None, whole: Problem, final: FinalFit, is_suspect: bool
-) -> Iterator[str]:
+def choice_notes(fit: PenalizedFit, is_suspect: bool) -> Iterator[str]:
     """Where the data `is_suspect` of wild cells or a leak, the curve may speak only of those."""
+    tuning, final = fit.tuning, fit.final
     if tuning is None or len(final.curve.lambdas) == 1:
         return
     at_min, losses = tuning.choice().at_min, tuning.losses[tuning.choice().curve]
     is_empty = not (final.penalty.factors[final.model.support] > 0).any()
     wants_no_penalty = tuning.is_on_low_edge() or losses[at_min] < _NEXT_TO_NONE * losses[0]
-    if not method.has_own_grid:
+    if not fit.method.has_own_grid:
         if at_min == 0 or (tuning.is_on_low_edge() and final.curve.lambdas[-1] > 0):
             yield "The best λ is at an end of your list. Widen the list, or use lambda=auto."
-    elif wants_no_penalty and separates_classes(whole, whole.evaluate(final.path[[at_min]])):
+    elif wants_no_penalty and separates_classes(fit.whole.problem, final.path[[at_min]]):
         yield _SEPARABLE
     elif tuning.is_still_falling():
-        yield from short_grid_notes(method, tuning, whole, final)
+        yield from short_grid_notes(fit)
     elif is_suspect:
         return
     elif at_min == 0 or (is_empty and at_min == final.position):
@@ -68,15 +67,17 @@ def choice_notes(
         yield "The best λ is the smallest, even on an extended grid: penalty=none may do as well."
 
 
-def l1_ratio_notes(method: Method, whole: Problem, final: FinalFit) -> Iterator[str]:
+def l1_ratio_notes(fit: PenalizedFit) -> Iterator[str]:
     """A given l1_ratio is in the target's units, which can make either term vanish."""
-    share, mix = final.penalty.l1, mix_of(final.penalty, whole.scale)
-    if method.spec.name != "elastic-net" or not method.spec.l1_ratios or not final.lam:
+    spec, penalty, scale = fit.method.spec, fit.final.penalty, fit.whole.problem.score_scale
+    if spec.name != "elastic-net" or not spec.l1_ratios or not fit.final.lam:
         return
+    assert isinstance(penalty, ElasticNet)
+    share, mix = penalty.l1, mix_of(penalty, scale)
     for pure, given, effective in ("ridge", share, mix), ("the lasso", 1 - share, 1 - mix):
         if effective < min(_NEXT_TO_NONE, given / 10):
             yield (
-                f"On a target whose standard deviation is {whole.scale:.3g}, l1_ratio={share:.15g} "
+                f"On a target whose standard deviation is {scale:.3g}, l1_ratio={share:.15g} "
                 f"amounts to {pure}. In its place give mix, which means the same in any units."
             )
 
@@ -91,7 +92,9 @@ def relax_notes(final: FinalFit) -> Iterator[str]:
 
 def rank_notes(metrics: Mapping[str, float], final: FinalFit, n_features: int) -> Iterator[str]:
     if final.lam == 0 and metrics.get("rank", n_features) < n_features:
-        which = " This is the one with the smallest norm." if final.solver.finds_shortest else ""
+        which = (
+            " This is the one with the smallest norm." if final.solver.finds_minimum_norm else ""
+        )
         yield (
             f"The {n_features} columns have rank {metrics['rank']:.0f}, so many solutions fit "
             f"equally well.{which}"

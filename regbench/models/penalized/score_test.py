@@ -13,7 +13,6 @@ from scipy import linalg, special
 from scipy.sparse.linalg import LinearOperator, cg
 
 from regbench.arrays import Floats
-from regbench.objective.derivatives import Evaluation
 from regbench.objective.path import Path
 from regbench.objective.problem import Problem
 from regbench.objective.spectrum import MAX_DESCRIBED, is_wide
@@ -32,19 +31,21 @@ _MAX_ITERATIONS = 300
 def has_signal_left(problem: Problem, fit: Path, cv_loss: float, n_effective: float) -> bool:
     """`cv_loss` is the lowest so far. `n_effective` is the rows' count, allowing for weights."""
     at = problem.evaluate(fit)
-    is_saturated = problem.loss.reported_multiple * at.losses[0] < _SATURATED * cv_loss
+    is_saturated = problem.loss.multiple * at.losses[0] < _SATURATED * cv_loss
     if at.losses[0] <= _ROUNDING * problem.null_loss or (is_wide(problem) and is_saturated):
         return False
     if problem.loss.is_quadratic:
         variances = 2 * at.losses
     else:
-        if separates_classes(problem, at):
+        rows = problem.rows
+        terms = problem.loss.evaluate(rows.design.scores(fit)[0], rows.targets)
+        if problem.loss.separates(terms.mean, rows.targets):
             return False
-        variances = np.square(at.predictions[:, :, 0] - problem.rows.targets) @ problem.rows.weights
-    varying = np.flatnonzero(problem.spreads)
+        variances = np.square(terms.gradient) @ rows.weights
+    varying = np.flatnonzero(problem.column_sds)
     if not len(varying):
         return False
-    gradients = at.gradients[0][:, varying] / problem.spreads[varying]
+    gradients = at.gradients[0][:, varying] / problem.column_sds[varying]
 
     is_inactive = ~np.isin(varying, fit.trimmed().support)
     squared_scores = n_effective * np.square(gradients[:, is_inactive]) / variances[:, np.newaxis]
@@ -57,22 +58,21 @@ def has_signal_left(problem: Problem, fit: Path, cv_loss: float, n_effective: fl
         return False
     if spare_rows < _FEWEST_SPARE_ROWS:  # the columns could fit anything, so no test has power
         return not is_saturated
-    contrasts = max(problem.loss.outputs - 1, 1)
+    contrasts = problem.loss.contrasts
     dof_left = max(contrasts * rank - int(np.count_nonzero(fit.coefs)), 1)
     # The F test, by the beta distribution of R².
     return bool(special.betaincc(dof_left / 2, contrasts * spare_rows / 2, min(share, 1)) < _LEVEL)
 
 
-def separates_classes(problem: Problem, at: Evaluation) -> bool:
-    """Whether one fit gives every row's own class a probability above a half."""
-    if problem.loss.is_quadratic:
+def separates_classes(problem: Problem, fit: Path) -> bool:
+    if not problem.loss.vanishes_at_infinity:
         return False
-    return bool((np.abs(at.predictions[:, :, 0] - problem.rows.targets) < 0.5).all())
+    return problem.loss.separates(problem.evaluate(fit).predictions[:, :, 0], problem.rows.targets)
 
 
 def _explained_variance(problem: Problem, gradients: Floats) -> tuple[float, int]:
     """Σ gᵀC⁻¹g over the outputs, for the columns' correlation matrix C, and the rank of C."""
-    sds, size = problem.spreads, problem.n_features
+    sds, size = problem.column_sds, problem.n_features
     if size <= MAX_DESCRIBED:
         upper, pivots, rank, _ = linalg.lapack.dpstrf(
             problem.gram / np.outer(sds, sds), tol=_DEPENDENT

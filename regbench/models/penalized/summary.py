@@ -1,146 +1,124 @@
-"""Boil the fits of a job down to its `Result`."""
+"""What a penalized model adds to a `Result`: coefficients, a path and a certificate."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regbench.arrays import Floats
-from regbench.data.dataset import Dataset, Schema
-from regbench.evaluation import cautions, metrics
-from regbench.evaluation.schemes import SHUFFLED
-from regbench.job import Job
-from regbench.models.penalized import inference, notes
-from regbench.models.penalized.final import FinalFit
-from regbench.models.penalized.methods import Method, RelaxedLasso, mix_of
+from regbench.data.dataset import Dataset
+from regbench.evaluation import cautions
+from regbench.models.base import Assessment
+from regbench.models.penalized import coefficients, inference, notes
+from regbench.models.penalized.fit import PenalizedFit
+from regbench.models.penalized.methods import RelaxedLasso, mix_of
+from regbench.models.penalized.nesting import FoldFit
 from regbench.models.penalized.stability import Stability
-from regbench.models.penalized.tuning import Tuning
+from regbench.penalties.elastic_net import ElasticNet
 from regbench.result import LinearModel, PathSummary, Result
-from regbench.training.sample import Sample, TrainingSet
 
 
 @dataclass(frozen=True)
-class Findings:
-    sample: Sample
-    whole: TrainingSet
-    method: Method
-    tuning: Tuning | None
-    predictions: metrics.Rounds
-    baselines: metrics.Rounds
-    final: FinalFit
+class PenalizedAssessment(Assessment):
+    fit: PenalizedFit
+    fold_fits: Sequence[FoldFit]
     stability: Stability | None
-    seconds: float
 
+    def with_extras(self, result: Result, dataset: Dataset) -> Result:
+        whole, final, fitter = self.fit.whole, self.fit.final, self.fit.method.fitter
+        sample, problem, scaling = whole.sample, whole.problem, whole.scaling
+        chosen = whole.in_data_units(final.model)
+        coef = chosen.dense(problem.n_features)[0]
+        train_loss = float(whole.mean_loss(sample.rows, chosen)[0])
+        fold_sds, frequencies = coefficients.variation_between_folds(self.fold_fits, coef.shape)
+        metrics = {
+            f"train_{sample.loss.metric}": train_loss,
+            **_choice_metrics(self.fit),
+            **coefficients.sparsity_metrics(coef),
+            **inference.conditioning(problem),
+            "dof": inference.degrees_of_freedom(problem, final),
+            "coef_sd": float(np.mean(fold_sds * scaling.sds)),
+            "duality_gap": fitter.worst_gap,
+        }
+        details: dict[str, Floats] = {
+            "standardized": coef * scaling.sds,
+            "fold_sd": fold_sds,
+            "selection_frequency": frequencies,
+        }
+        # True coefficients are those of the data's own columns and link.
+        if (truth := result.schema.truth) and not (sample.features or result.job.loss):
+            metrics |= coefficients.recovery_metrics(coef, truth)
+            details["true"] = truth.coef
+        if sample.loss.is_quadratic:
+            noise = inference.noise_variance(problem.n_samples, train_loss, metrics["dof"])
+            metrics |= inference.implied_prior(problem.n_samples, noise, final)
+            if (sds := inference.ridge_posterior_sds(problem, noise, final)) is not None:
+                details |= inference.credible_columns(coef, sds * scaling.multipliers)
+        if stability := self.stability:
+            metrics |= {"n_stable": stability.n_stable, "stability_bound": stability.bound}
+            details["stability"] = np.broadcast_to(stability.frequencies, coef.shape)
+        if (counts := cautions.level_counts(dataset, sample.rows)) is not None:
+            counts = sample.features.from_columns(counts, np.nan) if sample.features else counts
+            details["rows"] = np.broadcast_to(counts, coef.shape)
 
-def summarise(job: Job, dataset: Dataset, found: Findings) -> Result:
-    schema = dataset.schema
-    sample, whole, final, fitter = found.sample, found.whole, found.final, found.method.fitter
-    problem, scaling = whole.problem, whole.scaling
-    chosen = whole.in_data_units(final.model)
-    coef = chosen.dense(problem.n_features)[0]
-    train_loss = float(sample.mean_loss(sample.rows, chosen, scaling.means)[0])
-    fold_sds, frequencies = metrics.spread_between_folds(found.predictions, problem.n_features)
-
-    values: dict[str, float] = {
-        **metrics.error_metrics(sample, found.predictions, found.baselines),
-        "train_log_loss" if sample.classes else "train_mse": train_loss,
-        **_choice_metrics(found),
-        **metrics.sparsity_metrics(coef),
-        **inference.conditioning(problem),
-        "dof": inference.degrees_of_freedom(problem, final),
-        "coef_sd": float(np.mean(fold_sds * scaling.sds)),
-        "duality_gap": fitter.worst_gap,
-        "fit_seconds": found.seconds,
-    }
-    details: dict[str, Floats] = {
-        "standardized": coef * scaling.sds,
-        "fold_sd": fold_sds,
-        "selection_frequency": frequencies,
-    }
-    if sample.copies is not None:
-        values["n_copies"] = sample.n_copies
-    elif job.cv.name in SHUFFLED:
-        values["baseline_difference_se"] = metrics.baseline_difference_error(
-            sample, found.predictions, found.baselines
+        is_rare = cautions.rests_on_few_rows(details, result.schema.n_samples)
+        return replace(
+            result,
+            schema=replace(result.schema, feature_names=tuple(sample.names)),
+            metrics=result.metrics | metrics,
+            model=LinearModel(coef, chosen.intercepts[0], scaling.means, sample.features),
+            coefficient_details=details,
+            path=_path_summary(self.fit, result.metrics, is_rare),
+            history=final.history,
+            solver=final.solver.name,
+            tuned=self.fit.tuning is not None,
+            converged=fitter.worst_gap <= fitter.tol,
         )
-    if schema.truth:
-        values |= metrics.recovery_metrics(coef, schema.truth)
-        details["true"] = schema.truth.coef
-    if sample.loss.is_quadratic:
-        noise = inference.noise_variance(problem.n_samples, train_loss, values["dof"])
-        values |= inference.implied_prior(problem.n_samples, noise, final)
-        if (sds := inference.ridge_posterior_sds(problem, noise, final)) is not None:
-            details |= inference.credible_columns(coef, sds * scaling.multipliers)
-    if found.stability:
-        values |= {"n_stable": found.stability.n_stable, "stability_bound": found.stability.bound}
-        details["stability"] = np.broadcast_to(found.stability.frequencies, coef.shape)
-    if (counts := cautions.level_counts(dataset, sample.rows)) is not None:
-        details["rows"] = np.broadcast_to(counts, coef.shape)
 
-    errors = cautions.about_errors(
-        dataset, sample, found.predictions, values, details["standardized"]
-    )
-    is_suspect = bool(errors or schema.cautions)
-    return Result(
-        job,
-        schema,
-        LinearModel(coef, chosen.intercepts[0], scaling.means),
-        metrics={name: float(value) for name, value in values.items() if np.isfinite(value)},
-        coefficient_details=details,
-        path=_path_summary(schema, found, cautions.rests_on_few_rows(details, schema.n_samples)),
-        folds=metrics.fold_scores(sample, found.predictions, found.baselines),
-        history=final.history,
-        solver=final.solver.name,
-        tuned=found.tuning is not None,
-        converged=fitter.worst_gap <= fitter.tol,
-        notes=(
-            *notes.convergence_notes(found.method, sample),
-            *notes.choice_notes(found.method, found.tuning, problem, final, is_suspect),
-            *notes.l1_ratio_notes(found.method, problem, final),
-            *notes.relax_notes(final),
-            *notes.rank_notes(values, final, problem.n_features),
-            *notes.stability_notes(found.stability, final),
-        ),
-        cautions=(
-            *schema.cautions,
-            *errors,
-            *cautions.rare_levels(schema, details),
-            *cautions.folds(job.cv, dataset, sample),
-        ),
-    )
+    def notes(self, result: Result, is_suspect: bool) -> Iterator[str]:
+        fit = self.fit
+        yield from notes.convergence_notes(fit)
+        yield from notes.choice_notes(fit, is_suspect)
+        yield from notes.l1_ratio_notes(fit)
+        yield from notes.relax_notes(fit.final)
+        yield from notes.rank_notes(result.metrics, fit.final, fit.whole.problem.n_features)
+        yield from notes.stability_notes(self.stability, fit.final)
 
 
-def _choice_metrics(found: Findings) -> dict[str, float]:
-    curve = found.final.curve
-    values = {"lambda": found.final.lam}
-    if curve.lambdas.any():
+def _choice_metrics(fit: PenalizedFit) -> dict[str, float]:
+    curve = fit.final.curve
+    values = {"lambda": fit.final.lam}
+    if curve.lambdas.any() and isinstance(curve.penalty, ElasticNet):
         values["l1_ratio"] = curve.penalty.l1
-        if found.method.spec.name == "elastic-net":
-            values["mix"] = mix_of(curve.penalty, found.whole.problem.scale)
-    if found.tuning and len(curve.lambdas) > 1:
-        choice = found.tuning.choice()
+        if fit.method.spec.name == "elastic-net":
+            values["mix"] = mix_of(curve.penalty, fit.whole.problem.score_scale)
+    if fit.tuning and len(curve.lambdas) > 1:
+        choice = fit.tuning.choice()
         values["lambda_min"] = curve.lambdas[choice.at_min]
         values["lambda_1se"] = curve.lambdas[choice.at_1se]
-    if isinstance(found.method, RelaxedLasso):
+    if isinstance(fit.method, RelaxedLasso):
         values["relax"] = curve.blend
     return values
 
 
-def _path_summary(schema: Schema, found: Findings, is_rare: np.ndarray) -> PathSummary:
-    whole, final = found.whole, found.final
-    if found.tuning:
-        curve = found.tuning.choice().curve
-        losses, errors = found.tuning.losses[curve], found.tuning.errors[curve]
+def _path_summary(
+    fit: PenalizedFit, metrics: Mapping[str, float], is_rare: np.ndarray
+) -> PathSummary:
+    whole, final, name = fit.whole, fit.final, f"cv_{fit.whole.sample.loss.metric}"
+    if fit.tuning:
+        curve = fit.tuning.choice().curve
+        losses, errors = fit.tuning.losses[curve], fit.tuning.errors[curve]
     else:
-        losses, errors = np.array([metrics.pooled_loss(found.sample, found.predictions)]).T
+        losses, errors = np.array([[metrics[name]], [metrics[f"{name}_se"]]])
     path = whole.in_data_units(final.path)
     return PathSummary(
         lambdas=final.curve.lambdas,
         cv_loss=losses,
         cv_loss_se=errors,
-        train_loss=found.sample.mean_loss(found.sample.rows, path, whole.scaling.means),
+        train_loss=whole.mean_loss(whole.sample.rows, path),
         n_nonzero=np.count_nonzero(path.coefs, axis=(1, 2)),
         support=path.support,
-        names=tuple(schema.feature_names[feature] for feature in path.support),
+        names=tuple(whole.sample.names[feature] for feature in path.support),
         scales=whole.scaling.sds[path.support],
         coefs=path.coefs,
         intercepts=path.intercepts,

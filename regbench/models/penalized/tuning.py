@@ -7,6 +7,7 @@ import numpy as np
 
 from regbench.arrays import Floats, Indices
 from regbench.evaluation.folds import Folds
+from regbench.evaluation.metrics import pooled
 from regbench.evaluation.workers import Workers
 from regbench.models.penalized.fitter import Fit
 from regbench.models.penalized.methods import Curve, Method
@@ -14,7 +15,9 @@ from regbench.models.penalized.score_test import has_signal_left
 from regbench.objective.grid import next_decade
 from regbench.objective.problem import Problem
 from regbench.training.sample import Sample
+from regbench.training.training_set import TrainingSet
 
+# How far a grid may grow. Each decade costs about a third of the first path, in every fold.
 MAX_EXTENSION = 3  # decades, because the smallest λ is the best
 MAX_DEEPENING = 12  # decades, because the residuals hold signal or the error still falls
 
@@ -96,27 +99,15 @@ class Tuning:
         return Tuning(curves, losses, errors)
 
 
-def pooled(losses: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """The mean over held-out rows, and its standard error, from (repeats, folds, candidates).
-
-    The error is that of one repeat: more repeats reshuffle the same rows, and add no data.
-    """
-    shares = (weights / weights.sum(axis=1, keepdims=True))[..., np.newaxis]
-    means = (shares * losses).sum(axis=1, keepdims=True)
-    variances = (shares * np.square(losses - means)).sum(axis=1) / max(losses.shape[1] - 1, 1)
-    return means[:, 0].mean(axis=0), np.sqrt(variances.mean(axis=0))
-
-
 def hold_out(
     sample: Sample, method: Method, curves: Sequence[Curve], train: Indices, *tests: Indices
 ) -> list[HeldOut]:
     """Fit every candidate to one training set, and score it on each of the test sets."""
-    training = sample.training_set(train)
-    means = training.scaling.means
-    fits = (training.in_data_units(one.trimmed()) for one in method.paths(training.problem, curves))
-    paths = [sample.with_absent_levels(one, means) for one in fits]
+    training = TrainingSet.of(sample, train)
+    fits = method.on(training).paths(training.problem, curves)
+    paths = [training.with_absent_levels(training.in_data_units(one.trimmed())) for one in fits]
     return [
-        HeldOut(sample.weights[test].sum(), [sample.mean_loss(test, one, means) for one in paths])
+        HeldOut(sample.weights[test].sum(), [training.mean_loss(test, one) for one in paths])
         for test in tests
     ]
 
@@ -160,8 +151,8 @@ def tune(rounds: Sequence[Round], method: Method, whole: Problem, workers: Worke
     decades = [0] * len(tuning.curves)
     while tuning.is_on_low_edge():
         best = tuning.choice().curve
-        # The log loss of separable classes falls for ever. A squared error has a floor to find.
-        has_floor = whole.loss.is_quadratic and tuning.is_still_falling()
+        # The log loss of separable classes falls for ever. Other losses have a floor to find.
+        has_floor = not whole.loss.vanishes_at_infinity and tuning.is_still_falling()
         if decades[best] >= (MAX_DEEPENING if has_floor else MAX_EXTENSION):
             break
         decades[best] += 1

@@ -48,7 +48,7 @@ def _drawn(board: Leaderboard) -> Iterator[tuple[Axes, str]]:
         _draw_swept(axes, along_key, colour, board.loss_name)
         yield axes, "Each ring marks a lowest point, which is optimistic."
 
-    paths = [(entry, entry.runs[0].path()) for entry in entries]
+    paths = [(entry, entry.runs[0].path()) for entry in entries if entry.is_linear]
     paths = [(entry, path) for entry, path in paths if fits.has_curve(path)]
     if paths:
         axes = single_axes("Cross-validation curves", _SIZE)
@@ -89,6 +89,10 @@ def _draw_trade_off(
     for entry in entries:
         size, shade, name = entry.mean("n_nonzero"), colour[entry.label], _name(entry)
         marker = "o" if entry.converged else "X"
+        if not entry.is_linear:  # it has no count of coefficients
+            name += "" if entry.error <= ceiling else f", at {number(entry.error, 2)}"
+            shown.append((axes.axhline(min(entry.error, ceiling), color=shade, ls="--"), name))
+            continue
         if entry.error <= ceiling:
             axes.errorbar(size, entry.error, entry.standard_error, color=shade, lw=1.2, capsize=3)
         else:

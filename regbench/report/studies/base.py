@@ -16,7 +16,10 @@ class Finding:
 
 
 class Study(Protocol):
-    """The `study` node of a file in conf/study/: a way to read the runs of its sweep."""
+    """The `study` node of a file in conf/study/: a way to read the runs of its sweep.
+
+    One that sets `needs_true_model` is refused with a user's own loss, features or model.
+    """
 
     def conclude(self, runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> Finding:
         """`jobs[i]` is the job of `runs[i]`. Raises `InputError` if the runs do not suit it."""

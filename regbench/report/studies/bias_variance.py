@@ -40,6 +40,8 @@ class BiasVariance:
     title: str
     test_rows: int = 10_000
 
+    needs_true_model = True
+
     def conclude(self, runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> Finding:
         entries = evidence.entries_of(runs, evidence.method_names(runs, varied="lambda"))
         evidence.require_distinct_seeds(entries, "seed")

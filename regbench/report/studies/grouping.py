@@ -29,6 +29,8 @@ class Grouping(Trend):
 
     shown: tuple[str, ...] = ("lasso", "elastic-net", "ridge")
 
+    needs_true_model = True
+
     def conclude(self, runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> Finding:
         rows = self.series_by_row(runs)
         if len(rows) > 1:

@@ -38,6 +38,8 @@ class SparsityMap:
     title: str
     metric: str = "relative_risk"
 
+    needs_true_model = True
+
     def conclude(self, runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> Finding:
         evidence.require_metric(runs, self.metric)
         cells = _cells(runs, jobs)

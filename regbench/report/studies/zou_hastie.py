@@ -32,6 +32,8 @@ def standard_errors_apart(ours: Estimate, published: Estimate) -> float:
 class ZouHastieTable:
     title: str
 
+    needs_true_model = True
+
     def conclude(self, runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> Finding:
         names = evidence.method_names(runs)
         by_example = grouped(runs, lambda run: int(evidence.numeric(run, "dataset.example")))

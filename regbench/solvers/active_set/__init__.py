@@ -1,11 +1,16 @@
-"""The exact workhorse: an active-set Newton method along the path."""
+"""An exact active-set method along the path.
+
+Least squares is one quadratic program a λ (`quadratic`). Other losses solve one in each proximal
+Newton step (`shared_hessian`). Elastic nets with more non-zeros than rows go to the `dual`.
+"""
 
 from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
 
-from regbench.linalg.lanes import LANES
+from regbench.linalg.lane_math import LANES
+from regbench.losses.base import Loss
 from regbench.objective.path import Path
 from regbench.solvers.active_set.dual import DualNewton
 from regbench.solvers.active_set.quadratic import minimise
@@ -20,24 +25,26 @@ _FEW_FEATURES = 600  # screening these would cost more than it saves
 @dataclass(frozen=True)
 class ActiveSet(Solver):
     name = "active-set"
+    losses = (Loss,)
     is_exact = True
 
     def solve(self, task: Task) -> Path:
-        is_quadratic, dual = task.problem.loss.is_quadratic, DualNewton()
+        if task.problem.loss.is_quadratic:
+            if task.problem.n_features <= _FEW_FEATURES:
+                return _least_squares(task)
+            solve_primal, width, few = _least_squares, 2 * LANES, _FEW_FEATURES
+        else:
+            solve_primal, width, few = _proximal_newton, LANES, _FEW_FEATURES // 2
+        dual = DualNewton()
 
         def solve_block(block: Task) -> Path:
-            solve_primal = _least_squares if is_quadratic else _proximal_newton
             return (dual.suits(block) and dual.solve(block)) or solve_primal(block)
 
-        if not is_quadratic:
-            return follow_path(task, solve_block, width=LANES, few=_FEW_FEATURES // 2)
-        if task.problem.n_features <= _FEW_FEATURES:
-            return _least_squares(task)
-        return follow_path(task, solve_block, width=2 * LANES, few=_FEW_FEATURES)
+        return follow_path(task, solve_block, width, few)
 
 
 def _least_squares(task: Task) -> Path:
-    problem, penalty = task.problem, task.penalty
+    problem, penalty = task.problem, task.elastic_net
     start = (task.start or problem.null)[:1].dense(problem.n_features)
     coefs = minimise(
         problem.gram,
@@ -46,7 +53,7 @@ def _least_squares(task: Task) -> Path:
         task.ridges,
         penalty.factors,
         np.ascontiguousarray(start[:, 0]),
-        problem.scale,
+        problem.score_scale,
         # A lasso step is exact at no extra cost. An elastic net's last digits take more solves.
         task.tol * problem.null_loss / 100 if penalty.l2 else 0.0,
     )

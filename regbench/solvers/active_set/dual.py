@@ -1,8 +1,8 @@
-"""An elastic net with more non-zero coefficients than rows, solved for its predictions instead.
+"""The dual of an elastic net, for fits with more non-zero coefficients than rows.
 
-Under a ridge term, each coefficient follows from its column's product with the residuals. What is
-left is a smooth problem with one unknown a row: predicted means whose coefficients give them back.
-Conjugate gradients solve it for a block of λ at once, steered by the Hessian of one of them.
+Under a ridge term, each coefficient is a soft threshold of its column's product with the residuals.
+What is left is a smooth problem with one unknown a row, its predicted mean. Nonlinear conjugate
+gradients solve it for a block of λ at once, preconditioned by the Hessian of one of them.
 
 Arrays are of shape (fits, outputs, rows or features).
 """
@@ -10,15 +10,18 @@ Arrays are of shape (fits, outputs, rows or features).
 import numpy as np
 
 from regbench.arrays import Floats
+from regbench.losses.cross_entropy import CrossEntropy
+from regbench.losses.squared import Squared
 from regbench.objective.path import Path
 from regbench.objective.problem import RowProblem
+from regbench.penalties.elastic_net import soft_threshold
 from regbench.solvers.base import Task
 
-_CROWDED = 1.4  # non-zero coefficients a row
+_FEWEST_ACTIVE = 1.4  # non-zeros a row. With fewer, the primal is the smaller system
 _MAX_STEPS = 30
-_STEPS_A_HESSIAN = 10
-_TO_THE_EDGE = 0.8  # one step goes at most this share of the way to a probability of 0 or 1
-_SURE = 1e-13  # and a start keeps this far from them
+_STEPS_A_HESSIAN = 10  # more save inversions, and let the preconditioner go stale
+_TO_BOUNDARY = 0.8  # one step goes at most this share of the way to a probability of 0 or 1
+_MARGIN = 1e-13  # and a start keeps this far from them
 
 
 class DualNewton:
@@ -26,49 +29,55 @@ class DualNewton:
 
     def __init__(self) -> None:
         self._solved: dict[float, Floats] = {}  # the predicted means at each λ
-        self._crowded = _CROWDED
+        self._fewest_active = _FEWEST_ACTIVE
 
     def suits(self, task: Task) -> bool:
+        if not isinstance(task.problem.loss, Squared | CrossEntropy):  # it uses their conjugates
+            return False
         if not (task.start and task.ridges.all() and task.penalty.factors.all()):
             return False
-        return bool(np.count_nonzero(task.start.coefs[-1]) > self._crowded * task.problem.n_samples)
+        return bool(
+            np.count_nonzero(task.start.coefs[-1]) > self._fewest_active * task.problem.n_samples
+        )
 
     def solve(self, task: Task) -> Path | None:
         """None if the ridge term proves too slight to smooth the problem."""
         problem = task.problem.rows
         design, loss, weights = problem.design, problem.loss, problem.weights
-        l1, l2 = task.penalty.rates(task.lambdas).T[:, :, np.newaxis, np.newaxis]
-        thresholds, yields = l1 * task.penalty.factors, 1 / (l2 * task.penalty.factors)
+        l1, l2 = task.elastic_net.rates(task.lambdas).T[:, :, np.newaxis, np.newaxis]
+        thresholds, inverse_ridges = l1 * task.penalty.factors, 1 / (l2 * task.penalty.factors)
         means = self._start(task)
-        pulls = design.correlate(weights * (problem.targets - means))
+        correlations = design.correlate(weights * (problem.targets - means))
         direction, earlier, size = np.zeros_like(means), np.zeros_like(means), np.ones_like(l1)
         for step in range(_MAX_STEPS):
-            coefs = (pulls - pulls.clip(-thresholds, thresholds)) * yields
-            bends = means if loss.outputs > 1 else loss.curvature(means)
-            mismatch = design.scores(Path.of(coefs)) - loss.link(means)
-            intercepts = _absorb(mismatch, bends, weights)
-            errors = np.sqrt(np.square(bends * mismatch).sum(axis=1) @ weights)
-            if errors.max() <= task.tol * problem.scale / 4:
+            coefs = soft_threshold(correlations, thresholds) * inverse_ridges
+            hessians = means if loss.outputs > 1 else loss.hessian(means, problem.targets)
+            gradient = design.scores(Path.of(coefs)) - loss.link(means)
+            intercepts = _fit_intercepts(gradient, hessians, weights)
+            errors = np.sqrt(np.square(hessians * gradient).sum(axis=1) @ weights)
+            if errors.max() <= task.tol * problem.gradient_scale / 4:
                 self._solved.update(zip(task.lambdas.tolist(), means, strict=True))
                 return Path.of(coefs, intercepts)
             if step % _STEPS_A_HESSIAN == 0:
                 fit = errors.argmax() if step else len(means) // 2
-                inverse = _Inverse(problem, bends[fit], yields[fit] * (coefs[fit] != 0))
+                inverse = _Preconditioner(
+                    problem, hessians[fit], inverse_ridges[fit] * (coefs[fit] != 0)
+                )
                 direction[:] = 0
-            newton = inverse.times(mismatch)
-            kept = _dot(weights * newton, mismatch - earlier) / size  # Polak and Ribière's rule
-            direction = newton + kept.clip(min=0) * direction
-            earlier, size = mismatch, _dot(weights * newton, mismatch) + 1e-300
+            newton = inverse.times(gradient)
+            beta = _dot(weights * newton, gradient - earlier) / size  # Polak and Ribière's rule
+            direction = newton + beta.clip(min=0) * direction
+            earlier, size = gradient, _dot(weights * newton, gradient) + 1e-300
             shift = design.correlate(weights * direction)
-            stiffness = _dot(weights * direction, direction / bends)
-            stiffness += _dot(shift * yields, shift * (coefs != 0))
-            length = _dot(weights * direction, mismatch) / (stiffness + 1e-300)
+            curvature = _dot(weights * direction, direction / hessians)
+            curvature += _dot(shift * inverse_ridges, shift * (coefs != 0))
+            length = _dot(weights * direction, gradient) / (curvature + 1e-300)
             if not loss.is_quadratic:
                 used = np.maximum(length * direction / (1 - means), -length * direction / means)
-                length /= (used.max(axis=(1, 2), keepdims=True) / _TO_THE_EDGE).clip(min=1)
+                length /= (used.max(axis=(1, 2), keepdims=True) / _TO_BOUNDARY).clip(min=1)
             means += length * direction
-            pulls -= length * shift
-        self._crowded *= 1.5
+            correlations -= length * shift
+        self._fewest_active *= 1.5
         self._solved.clear()
         return None
 
@@ -84,7 +93,7 @@ class DualNewton:
         shares = np.minimum(task.lambdas / last, 1) ** power
         guesses = targets - np.multiply.outer(shares, residuals)
         means = np.array([solved.get(*pair) for pair in zip(lambdas, guesses, strict=True)])
-        return means if task.problem.loss.is_quadratic else means.clip(_SURE, 1 - _SURE)
+        return means if task.problem.loss.is_quadratic else means.clip(_MARGIN, 1 - _MARGIN)
 
 
 def _balanced_means(task: Task) -> Floats:
@@ -94,46 +103,48 @@ def _balanced_means(task: Task) -> Floats:
     if problem.loss.is_quadratic:
         return means - (means - targets) @ problem.weights
     # Shrinking all the residuals of a class's rows keeps its probabilities between 0 and 1.
-    members = targets if len(targets) > 1 else np.vstack([1 - targets, targets])
-    sums = ((targets - means) * problem.weights) @ members.T
+    rows_of = targets if len(targets) > 1 else np.vstack([1 - targets, targets])
+    sums = ((targets - means) * problem.weights) @ rows_of.T
     shares = np.abs(np.linalg.svd(sums).Vh[-1])
-    return targets - (targets - means) * (shares / shares.max() @ members)
+    return targets - (targets - means) * (shares / shares.max() @ rows_of)
 
 
-class _Inverse:
-    """Of the Hessian, among changes that keep the sum of each output's means, and of each row's."""
+class _Preconditioner:
+    """The inverse Hessian, among changes that keep the means' sums by output and by row."""
 
-    def __init__(self, problem: RowProblem, bends: Floats, yields: Floats) -> None:
+    def __init__(self, problem: RowProblem, hessians: Floats, inverse_ridges: Floats) -> None:
         self._roots = roots = np.sqrt(problem.weights)
-        self._own = np.empty((len(bends), len(roots), len(roots)))
-        for k, active in enumerate(map(np.flatnonzero, yields)):
-            hessian = problem.design.columns(active).scaled(np.sqrt(yields[k, active])).row_gram()
-            inverse = np.linalg.inv(hessian + np.diag(1 / bends[k]))
+        self._own = np.empty((len(hessians), len(roots), len(roots)))
+        for k, active in enumerate(map(np.flatnonzero, inverse_ridges)):
+            hessian = (
+                problem.design.columns(active).scaled(np.sqrt(inverse_ridges[k, active])).row_gram()
+            )
+            inverse = np.linalg.inv(hessian + np.diag(1 / hessians[k]))
             along = inverse @ roots
             self._own[k] = inverse - np.outer(along, along / (along @ roots))
-        if len(bends) > 1:
+        if len(hessians) > 1:
             total = self._own.sum(axis=0)
             self._shared = np.linalg.inv(total + np.outer(roots, roots) * total.diagonal().mean())
 
-    def times(self, mismatch: Floats) -> Floats:
-        changes = (mismatch * self._roots).swapaxes(0, 1) @ self._own
+    def times(self, gradient: Floats) -> Floats:
+        changes = (gradient * self._roots).swapaxes(0, 1) @ self._own
         if len(changes) > 1:
             changes -= changes.sum(axis=0) @ self._shared @ self._own
         return changes.swapaxes(0, 1) / self._roots
 
 
-def _absorb(mismatch: Floats, bends: Floats, weights: Floats) -> Floats:
-    """Take out of the scores' mismatch what the intercepts can, and return those."""
-    if mismatch.shape[1] == 1:
-        intercepts = -((bends * mismatch) @ weights) / (bends @ weights)
-        mismatch += intercepts[:, :, np.newaxis]
+def _fit_intercepts(gradient: Floats, hessians: Floats, weights: Floats) -> Floats:
+    """Take out of the dual gradient what the intercepts can, and return those."""
+    if gradient.shape[1] == 1:
+        intercepts = -((hessians * gradient) @ weights) / (hessians @ weights)
+        gradient += intercepts[:, :, np.newaxis]
         return intercepts
-    # A shift common to a row's scores is no mismatch either.
-    mismatch -= (bends * mismatch).sum(axis=1, keepdims=True)
-    coupling = -(bends * weights) @ bends.swapaxes(1, 2)
-    coupling += np.eye(bends.shape[1]) * (bends @ weights)[:, np.newaxis] + 1e-3
-    shifts = -np.linalg.solve(coupling, ((bends * mismatch) @ weights)[:, :, np.newaxis])
-    mismatch += shifts - (bends * shifts).sum(axis=1, keepdims=True)
+    # A shift common to a row's scores costs nothing either.
+    gradient -= (hessians * gradient).sum(axis=1, keepdims=True)
+    coupling = -(hessians * weights) @ hessians.swapaxes(1, 2)
+    coupling += np.eye(hessians.shape[1]) * (hessians @ weights)[:, np.newaxis] + 1e-3
+    shifts = -np.linalg.solve(coupling, ((hessians * gradient) @ weights)[:, :, np.newaxis])
+    gradient += shifts - (hessians * shifts).sum(axis=1, keepdims=True)
     return shifts[:, :, 0]
 
 

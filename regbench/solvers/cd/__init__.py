@@ -1,6 +1,6 @@
-"""Coordinate descent: one coefficient at a time, each moved to its own optimum.
+"""Pathwise coordinate descent, inside proximal Newton steps, on working sets.
 
-It needs no matrix but X, so it suits large sparse data. It crawls on strongly correlated columns.
+It needs no matrix but X, so it suits large sparse data. It is slow on strongly correlated columns.
 """
 
 from collections import deque
@@ -11,26 +11,28 @@ import numpy as np
 from scipy import sparse
 
 from regbench.arrays import Floats
-from regbench.linalg.lanes import LANES
+from regbench.linalg.lane_math import LANES
 from regbench.linalg.sparse_products import Columns
+from regbench.losses.base import Loss
 from regbench.objective.design import Design
 from regbench.objective.path import Path
 from regbench.objective.problem import MomentProblem, RowProblem
 from regbench.objective.spectrum import principal_axes
 from regbench.solvers.base import IterativeSolver, Task
 from regbench.solvers.cd.anderson import DEPTH
-from regbench.solvers.cd.row_model import Table
+from regbench.solvers.cd.row_model import FixedInputs
 from regbench.solvers.cd.sweeps import descend
-from regbench.solvers.pathwise.newton import Standing, newton_iterates
+from regbench.solvers.pathwise.newton import NewtonState, newton_iterates
 from regbench.solvers.pathwise.screening import follow_path
 
 _SINGLE_PRECISION = 1e-6  # the least share of an error that one step can leave
-_EPOCHS_A_STEP = 3 * DEPTH
+_EPOCHS_A_STEP = 3 * DEPTH  # more save exact gradients, but let single precision drift
 
 
 @dataclass(frozen=True)
 class CoordinateDescent(IterativeSolver):
     name = "cd"
+    losses = (Loss,)
     max_epochs: int = 50_000  # for one λ
 
     remedy = "It ran out of epochs, as it does on strongly correlated columns. Use solver=auto."
@@ -54,55 +56,60 @@ def _with_few_rows(task: Task) -> Task:
     """Least squares sees only covariances, so two rows an axis can stand in for a tall table."""
     problem = task.problem
     is_tall = isinstance(problem, MomentProblem) and problem.n_samples > 4 * problem.n_features
-    if not is_tall or problem.is_sparse or not problem.spreads.any():
+    if not is_tall or problem.is_sparse or not problem.column_sds.any():
         return task
     axes = principal_axes(problem)
     sds, rank = np.sqrt(axes.variances), len(axes.variances)
     explained = axes.cross / sds
     unexplained = np.sqrt((2 * problem.null_loss - explained @ explained).clip(min=0))
-    X = np.vstack([(axes.directions * sds).T, np.zeros(problem.n_features)]) * (problem.spreads > 0)
+    X = np.vstack([(axes.directions * sds).T, np.zeros(problem.n_features)]) * (
+        problem.column_sds > 0
+    )
     X, y = X * np.sqrt(rank + 1), np.append(explained, unexplained) * np.sqrt(rank + 1)
     weights = np.full(2 * rank + 2, 1 / (2 * rank + 2))
     design = Design(np.vstack([X, -X]), np.zeros(problem.n_features), weights)
-    rows = RowProblem(problem.loss, design, np.append(y, -y)[np.newaxis], problem.spreads)
+    rows = RowProblem(problem.loss, design, np.append(y, -y)[np.newaxis], problem.column_sds)
     return replace(task, problem=rows, tol=task.tol / 2)  # its gap is only nearly the table's
 
 
 class _Coordinates:
-    """Newton's quadratic model, kept as the rows themselves."""
+    """Newton's quadratic model, minimised by sweeps over the columns."""
 
     def __init__(self, task: Task, max_epochs: int) -> None:
         problem, design = task.problem.rows, task.problem.rows.design
         columns = design.compressed or Columns.of(sparse.csc_array(design.matrix))
-        # Columns of equal length come together, so that the processor foresees where each ends.
+        # Columns of equal length come together, which helps branch prediction.
         order = np.argsort(np.diff(columns.starts), kind="stable")
-        self._table = Table(
+        self._inputs = FixedInputs(
             columns,
-            order[problem.spreads[order] > 0],
+            order[problem.column_sds[order] > 0],
             design.offsets,
-            problem.spreads,
-            task.penalty.factors,
+            problem.column_sds,
+            np.append(0.0, task.penalty.factors),
             problem.weights,
-            problem.scale,
-            problem.loss.is_quadratic,
+            problem.score_scale,
         )
-        self._tol, self._max_epochs, self.epochs = task.tol, max_epochs, 0
+        self._problem, self._tol, self._max_epochs, self.epochs = problem, task.tol, max_epochs, 0
 
-    def step(self, standing: Standing) -> Floats:
-        points, errors = standing.points, standing.errors
+    def step(self, state: NewtonState) -> Floats:
+        loss, means, errors = self._problem.loss, state.means, state.errors
         shares = np.maximum(0.5 * self._tol / (errors + 1e-300), _SINGLE_PRECISION)
-        if not self._table.is_quadratic:  # the model is itself rough, and not worth solving closely
+        hessians: Floats = np.ones(LANES)
+        if not loss.is_quadratic:  # the model is inexact, and not worth solving closely
             shares = np.maximum(shares, np.minimum(np.sqrt(errors), 0.3))
+            hessians = loss.hessian(means, self._problem.targets[:, :, np.newaxis])
+            hessians = np.broadcast_to(hessians, means.shape)
         self.epochs += descend(
-            self._table,
-            standing.means.reshape(-1, LANES),
-            points,
-            standing.slopes,
-            standing.rates,
+            self._inputs,
+            means.reshape(-1, LANES),
+            np.require(hessians, float, ["C", "W"]).reshape(-1, LANES),
+            state.points,
+            state.gradients,
+            state.rates,
             shares[:, np.newaxis],
             self._max_epochs,
         )
-        return points[standing.moving]
+        return state.points[state.moving]
 
 
 SOLVER = CoordinateDescent

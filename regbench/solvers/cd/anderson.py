@@ -1,10 +1,10 @@
-"""Anderson's acceleration: the mix of an iteration's recent points whose moves cancel best."""
+"""Anderson acceleration: the affine combination of recent iterates with the least residual."""
 
 from regbench.arrays import Floats
 from regbench.compiled import routine
 from regbench.linalg.lanes import blank, each, load, store
 
-DEPTH = 6  # epochs between extrapolations
+DEPTH = 6  # epochs between extrapolations. More give better jumps, less often and ill-conditioned
 
 
 @routine
@@ -12,12 +12,12 @@ def shares_to_undo(moves: Floats) -> Floats:
     """The best mix is the last epoch's point, less these shares of each epoch's move."""
     system, mix = blank(DEPTH * DEPTH), blank(DEPTH)
     for a in range(DEPTH):
-        store(mix, a, each(1.0))
+        store(mix, a, 1.0)
         for b in range(a, DEPTH):
             left, right, total = moves[a], moves[b], each(0.0)
             for j in range(len(left)):
                 total += load(left, j) * load(right, j)
-            store(system, a * DEPTH + b, total * each(1 + 1e-12 * (a == b)))
+            store(system, a * DEPTH + b, total * (1 + 1e-12 * (a == b)))
     for a in range(DEPTH):  # eliminate within the upper triangle, then substitute back
         for b in range(a + 1, DEPTH):
             ratio = load(system, a * DEPTH + b) / load(system, a * DEPTH + a)

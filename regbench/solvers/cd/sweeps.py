@@ -1,165 +1,148 @@
-"""Coordinate descent on a model of the loss that is kept as rows, for eight λ at once.
+"""Cyclic coordinate descent with residual updates, for eight λ at once.
 
-The intercept follows every move in closed form, which centres the columns without filling them.
+The intercept follows every move in closed form, which centres the columns without filling them in.
+Every few epochs, Anderson acceleration proposes a jump, which is kept if it lowers the objective.
 """
+
+import numpy as np
 
 from regbench.arrays import Floats
 from regbench.compiled import kernel, routine
-from regbench.linalg.lanes import (
-    LANES,
-    Lanes,
-    absolute,
-    any_above,
-    any_nonzero,
-    blank,
-    blank_single,
-    each,
-    if_above,
-    larger,
-    load,
-    narrow,
-    packed,
-    smaller,
-    store,
-    widen,
-)
+from regbench.linalg.lane_math import LANES, Lanes
+from regbench.linalg.lanes import blank, blank_single, each, load, narrow, packed, store, widen
 from regbench.linalg.sparse_products import add_column, column_dot
-from regbench.penalties.elastic_net import TIE
 from regbench.solvers.cd.anderson import DEPTH, shares_to_undo
-from regbench.solvers.cd.row_model import Model, Table, build, curvature_at, write_back
+from regbench.solvers.cd.row_model import FixedInputs, RowModel, build, curvature_at, write_back
+from regbench.solvers.pathwise.coordinate import coordinate_update, has_converged
 
 
 @kernel
 def descend(
-    table: Table,
+    inputs: FixedInputs,
     means: Floats,
+    hessians: Floats,
     points: Floats,
-    slopes: Floats,
+    gradients: Floats,
     rates: Floats,
     shares: Floats,
     max_epochs: int,
 ) -> int:
     """Move `points` until an epoch's moves are these shares of the first's. Returns the epochs."""
-    model = build(table, means, points, slopes, packed(rates))
+    model = build(inputs, means, hessians, points, gradients, rates)
     outputs, size = points.shape[1], len(model.point)
-    moves, gains = blank(DEPTH * size).reshape(DEPTH, size, LANES), blank_single(len(means))
-    share, goal, epochs = load(packed(shares), 0), each(0.0), 0
+    moves = blank(DEPTH * size).reshape(DEPTH, size, LANES)
+    score_change = blank_single(len(means))
+    share, first_change, epochs = load(packed(shares), 0), each(0.0), 0
     while epochs < max_epochs:
-        latest, total = moves[epochs % DEPTH], each(0.0)
+        latest, change = moves[epochs % DEPTH], each(0.0)
         for k in range(outputs):
-            total += _sweep(model, k, latest)
+            change += _sweep(model, k, latest)
             if outputs > 1:
-                _pass_on(model, k, latest, gains)
+                _update_other_classes(model, k, latest, score_change)
         if outputs > 1:
             _recentre(model, outputs, latest)
-        if epochs == 0:
-            goal = share * share * total + each(1e-32)
+        first_change = first_change if epochs else change
         epochs += 1
-        if not any_above(total, goal):
+        if has_converged(change, first_change, share):
             break
         if epochs % DEPTH == 0:
-            _extrapolate(model, outputs, moves, gains)
-    write_back(table, model, points)
+            _anderson_step(model, outputs, moves, score_change)
+    write_back(inputs, model, points)
     return epochs
 
 
 @routine
-def shrunk(pull: Lanes, threshold: Lanes) -> Lanes:
-    threshold = threshold * each(TIE)
-    return pull - smaller(threshold, larger(each(0.0) - threshold, pull))
-
-
-@routine
-def _sweep(model: Model, k: int, moves: Floats) -> Lanes:
-    """One epoch for one output. Returns the sum of squared moves, weighted by their stiffness."""
+def _sweep(model: RowModel, k: int, moves: Floats) -> Lanes:
+    """One epoch for one output. Returns its squared moves, weighted by the Hessian's diagonal."""
     columns, point, base = model.columns, model.point, k * (1 + len(model.features))
-    pushes, curvatures = model.pushes[k * columns.n_rows :], model.curvatures[k * columns.n_rows :]
-    slope, total, moved = load(model.gradients, base), load(model.stiffness, base), each(0.0)
+    residual_change = model.residual_change[k * columns.n_rows :]
+    curvatures = model.curvatures[k * columns.n_rows :]
+    intercept_gradient, total = load(model.gradients, base), load(model.hessian_diagonal, base)
+    change = each(0.0)
     for i in range(columns.n_rows):
-        slope += widen(load(pushes, i))
+        intercept_gradient += widen(load(residual_change, i))
     for c in range(len(model.features)):
         place = base + 1 + c
-        if not model.may_move[k, c]:
-            store(moves, place, each(0.0))
+        if not model.is_working[k, c]:
+            store(moves, place, 0.0)
             continue
         old, centre = load(point, place), load(model.centres, place)
-        gradient = load(model.gradients, place) + widen(column_dot(columns, c, pushes))
-        pull = load(model.stiffness, place) * old - gradient + centre * slope
-        threshold = load(model.rates, 0) * each(model.factors[c, 0])
-        new = shrunk(pull, threshold) * load(model.yields, place)
+        gradient = load(model.gradients, place) + widen(column_dot(columns, c, residual_change))
+        diagonal, inverse = load(model.hessian_diagonal, place), load(model.inverses, place)
+        l1 = load(model.rates, 0) * model.factors[c, 0]
+        new = coordinate_update(old, gradient - centre * intercept_gradient, diagonal, l1, inverse)
         move = new - old
         store(moves, place, move)
-        if any_nonzero(move):
+        if np.any(move != 0):
             store(point, place, new)
-            moved += move * move * load(model.stiffness, place)
-            slope += move * (centre * total)
+            change += move * move * diagonal
+            intercept_gradient += move * (centre * total)
             for entry in range(columns.starts[c], columns.starts[c + 1]):
                 i = columns.rows[entry]
-                weight = each(columns.values[entry]) * curvature_at(curvatures, i)
-                store(pushes, i, load(pushes, i) + weight * narrow(move))
-    shift = each(0.0) - slope / total
+                weight = columns.values[entry] * curvature_at(curvatures, i)
+                store(residual_change, i, load(residual_change, i) + weight * narrow(move))
+    shift = -intercept_gradient / total
     store(moves, base, shift)
     store(point, base, load(point, base) + shift)
     for i in range(columns.n_rows):
-        store(pushes, i, load(pushes, i) + curvature_at(curvatures, i) * narrow(shift))
-    return moved
+        shifted = load(residual_change, i) + curvature_at(curvatures, i) * narrow(shift)
+        store(residual_change, i, shifted)
+    return change
 
 
 @routine
-def _score(model: Model, k: int, moves: Floats, gains: Floats) -> None:
-    """Set what these moves add to one output's scores."""
-    base, own = k * (1 + len(model.features)), gains[k * model.columns.n_rows :]
+def _set_score_change(model: RowModel, k: int, moves: Floats, score_change: Floats) -> None:
+    """What these moves add to one output's scores."""
+    base, own = k * (1 + len(model.features)), score_change[k * model.columns.n_rows :]
     for i in range(model.columns.n_rows):
         store(own, i, narrow(load(moves, base)))
     for c in range(len(model.features)):
-        if any_nonzero(load(moves, base + 1 + c)):
+        if np.any(load(moves, base + 1 + c) != 0):
             add_column(model.columns, c, narrow(load(moves, base + 1 + c)), own)
 
 
 @routine
-def _pass_on(model: Model, k: int, moves: Floats, gains: Floats) -> None:
-    """What one class gains, the others lose."""
-    n_rows, means, pushes = model.columns.n_rows, model.means, model.pushes
-    _score(model, k, moves, gains)
+def _update_other_classes(model: RowModel, k: int, moves: Floats, score_change: Floats) -> None:
+    """Apply the softmax Hessian's off-diagonal, −w pₖ pₗ, to the other classes' residuals."""
+    n_rows, means, residuals = model.columns.n_rows, model.means, model.residual_change
+    _set_score_change(model, k, moves, score_change)
     for i in range(n_rows):
         own = k * n_rows + i
-        gain = load(gains, own) * load(means, own) * narrow(each(model.weights[i]))
-        for other in range(i, len(gains), n_rows):
+        weighted = load(score_change, own) * load(means, own) * model.weights[i]
+        for other in range(i, len(score_change), n_rows):
             if other != own:
-                store(pushes, other, load(pushes, other) - load(means, other) * gain)
+                store(residuals, other, load(residuals, other) - load(means, other) * weighted)
 
 
 @routine
-def _recentre(model: Model, outputs: int, moves: Floats) -> None:
-    """Softmax ignores a shift common to a feature's coefficients: take the cheapest.
+def _recentre(model: RowModel, outputs: int, moves: Floats) -> None:
+    """Softmax ignores a shift common to a feature's coefficients: take that of least penalty.
 
     Between two coefficients, the penalty is least at their mean, moved towards the side that has
-    more of them. The cheapest shift is the largest that is not past that point.
+    more of them. The best shift is the largest that is not past that point.
     """
-    zero, point, width = each(0.0), model.point, 1 + len(model.features)
+    point, width = model.point, 1 + len(model.features)
     for j in range(1, width):
-        l1 = load(model.rates, 0) * each(model.factors[j - 1, 0])
-        l2 = load(model.rates, 1) * each(model.factors[j - 1, 1])
-        reach, mean = l1 / larger(l2 * each(outputs), each(1e-200)), zero
+        l1, l2 = _rates(model, j - 1)
+        offset, mean = l1 / np.maximum(l2 * outputs, 1e-200), each(0.0)
         for place in range(j, len(point), width):  # without a ridge term, ties go to the least move
-            mean += if_above(l2, zero, load(point, place), zero) * each(1 / outputs)
-        shift = mean - reach * each(outputs)
+            mean += np.where(l2 > 0, load(point, place), 0) * (1 / outputs)
+        shift = mean - offset * outputs
         for place in range(j, len(point), width):
-            coef, surplus = load(point, place), zero
+            coef, surplus = load(point, place), each(0.0)
             for other in range(j, len(point), width):
-                surplus += if_above(coef, load(point, other), each(-1.0), each(1.0))
-            shift = larger(shift, smaller(coef, mean + reach * surplus))
+                surplus += np.where(coef > load(point, other), -1, 1)
+            shift = np.maximum(shift, np.minimum(coef, mean + offset * surplus))
         for place in range(j, len(point), width):
             store(point, place, load(point, place) - shift)
             store(moves, place, load(moves, place) - shift)
 
 
 @routine
-def _extrapolate(model: Model, outputs: int, moves: Floats, gains: Floats) -> None:
-    """Anderson's step: jump to the mix of recent epochs whose moves cancel best, if it helps."""
+def _anderson_step(model: RowModel, outputs: int, moves: Floats, score_change: Floats) -> None:
     undone, jump = shares_to_undo(moves), moves[0]  # the oldest move is not needed again
-    zero, half, point, pushes = each(0.0), each(0.5), model.point, model.pushes
-    n_rows, width, rise = model.columns.n_rows, 1 + len(model.features), zero
+    point, residuals, means = model.point, model.residual_change, model.means
+    n_rows, width, rise = model.columns.n_rows, 1 + len(model.features), each(0.0)
     for k in range(outputs):
         for j in range(width):
             place = k * width + j
@@ -167,27 +150,31 @@ def _extrapolate(model: Model, outputs: int, moves: Floats, gains: Floats) -> No
             for epoch in range(1, DEPTH):
                 new -= load(undone, epoch) * load(moves[epoch], place)
             if j:
-                l1 = load(model.rates, 0) * each(model.factors[j - 1, 0])
-                l2 = load(model.rates, 1) * each(model.factors[j - 1, 1])
+                l1, l2 = _rates(model, j - 1)
                 # Under L1, zeros stay zeros and signs do not change.
-                new = if_above(l1, zero, if_above(new * old, zero, new, zero), new)
-                rise += l1 * (absolute(new) - absolute(old)) + l2 * half * (new - old) * (new + old)
+                new = np.where(l1 > 0, np.where(new * old > 0, new, 0), new)
+                # A difference of the penalty's two values would lose the digits of a small move.
+                rise += l1 * (abs(new) - abs(old)) + l2 * 0.5 * (new - old) * (new + old)
             rise += (new - old) * load(model.gradients, place)
             store(jump, place, new - old)
-        _score(model, k, jump, gains)
+        _set_score_change(model, k, jump, score_change)
     for i in range(n_rows):
-        shared = narrow(zero)
-        for place in range(i, len(model.means), n_rows):
-            shared += load(model.means, place) * load(gains, place)
-        for place in range(i, len(gains), n_rows):
-            gain = load(gains, place)
-            pushed = curvature_at(model.curvatures, place) * gain
+        mean_change = narrow(0.0)
+        for place in range(i, len(means), n_rows):
+            mean_change += load(means, place) * load(score_change, place)
+        for place in range(i, len(score_change), n_rows):
+            change = load(score_change, place)
+            product = curvature_at(model.curvatures, place) * change  # with the Hessian
             if outputs > 1:
-                pushed = narrow(each(model.weights[i])) * load(model.means, place) * (gain - shared)
-            rise += widen(gain * (load(pushes, place) + narrow(half) * pushed))
-            store(gains, place, pushed)
-    for i in range(len(gains)):
-        pushed = if_above(zero, rise, load(gains, i), narrow(zero))
-        store(pushes, i, load(pushes, i) + pushed)
+                product = model.weights[i] * load(means, place) * (change - mean_change)
+            rise += widen(change * (load(residuals, place) + 0.5 * product))
+            store(score_change, place, product)
+    for i in range(len(score_change)):
+        store(residuals, i, load(residuals, i) + np.where(rise < 0, load(score_change, i), 0))
     for place in range(len(point)):
-        store(point, place, load(point, place) + if_above(zero, rise, load(jump, place), zero))
+        store(point, place, load(point, place) + np.where(rise < 0, load(jump, place), 0))
+
+
+@routine
+def _rates(model: RowModel, c: int) -> tuple[Lanes, Lanes]:
+    return load(model.rates, 0) * model.factors[c, 0], load(model.rates, 1) * model.factors[c, 1]

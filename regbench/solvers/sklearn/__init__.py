@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
+from regbench.losses.cross_entropy import CrossEntropy
 from regbench.objective.path import Path
 from regbench.solvers.base import Needs, Solver, Task
 from regbench.solvers.sklearn.conversions import (
@@ -46,8 +47,12 @@ def _estimator(task: Task, lam: float) -> Any:
     """Each has its own measure of convergence, so `tol` is passed on with a margin."""
     from sklearn import linear_model
 
-    n_samples, l1_ratio, tol = task.problem.n_samples, task.penalty.l1 * (lam > 0), task.tol / 1000
-    if not task.problem.loss.is_quadratic:
+    n_samples, l1_ratio, tol = (
+        task.problem.n_samples,
+        task.elastic_net.l1 * (lam > 0),
+        task.tol / 1000,
+    )
+    if isinstance(task.problem.loss, CrossEntropy):
         return linear_model.LogisticRegression(
             C=logistic_c(lam, n_samples),
             l1_ratio=l1_ratio,

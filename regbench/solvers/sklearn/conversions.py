@@ -39,5 +39,6 @@ def fitted(problem: RowProblem, estimator: Any) -> Path:
 
 def warm_start(problem: RowProblem, estimator: Any, start: Path) -> None:
     coef = start.coefs[0].copy()
-    estimator.warm_start, estimator.coef_ = True, coef[0] if problem.loss.is_quadratic else coef
+    is_classifier = hasattr(estimator, "predict_proba")
+    estimator.warm_start, estimator.coef_ = True, coef if is_classifier else coef[0]
     estimator.intercept_ = start.intercepts[0] - coef @ problem.design.offsets

@@ -1,18 +1,20 @@
 """Ridge and unpenalised fits from one decomposition, which serves every λ.
 
 Along the principal axes the columns are uncorrelated, so least squares is a division. Nothing is
-put in the null space: of all the solutions of a singular problem, this finds the shortest.
+put in the null space: of all the solutions of a singular problem, this finds that of least norm.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from regbench.losses.base import Loss
+from regbench.losses.squared import Squared
 from regbench.objective.design import Design
 from regbench.objective.path import Path
 from regbench.objective.problem import RowProblem
 from regbench.objective.spectrum import Axes, principal_axes
-from regbench.penalties.elastic_net import Penalty
+from regbench.penalties.elastic_net import ElasticNet
 from regbench.solvers.active_set import ActiveSet
 from regbench.solvers.base import Needs, Solver, Task
 from regbench.solvers.svd.plain_ridge import solve_as_plain_ridge
@@ -21,14 +23,15 @@ from regbench.solvers.svd.plain_ridge import solve_as_plain_ridge
 @dataclass(frozen=True)
 class Svd(Solver):
     name = "svd"
+    losses = (Loss,)
     is_exact = True
-    finds_shortest = True
+    finds_minimum_norm = True
 
     def refusal(self, needs: Needs) -> str | None:
         if needs.l1:
             return "has no closed form for an L1 penalty"
-        if needs.free_features and needs.loss != "squared":
-            return "cannot leave features unpenalised for classes"
+        if needs.free_features and needs.loss is not Squared:
+            return "cannot leave features unpenalised, except in least squares"
         return None
 
     def solve(self, task: Task) -> Path:
@@ -55,7 +58,7 @@ def _rotated(task: Task, axes: Axes) -> Task:
     start = task.start and Path.of(
         task.start.dense(rows.n_features) @ axes.directions, task.start.intercepts
     )
-    return Task(problem, Penalty.ridge(rank), task.ridges, task.tol / 4, start)
+    return Task(problem, ElasticNet.ridge(rank), task.ridges, task.tol / 4, start)
 
 
 SOLVER = Svd

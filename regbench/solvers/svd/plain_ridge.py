@@ -9,13 +9,13 @@ from regbench.arrays import Floats, Indices
 from regbench.objective.design import Design
 from regbench.objective.path import Path
 from regbench.objective.problem import RowProblem
-from regbench.penalties.elastic_net import Penalty
+from regbench.penalties.elastic_net import ElasticNet
 from regbench.solvers.base import Task
 
 
 def solve_as_plain_ridge(task: Task, solve: Callable[[Task], Path]) -> Path:
     """`solve` meets no constant column and no factor but 1, and returns every coefficient."""
-    varying = np.flatnonzero(task.problem.spreads)
+    varying = np.flatnonzero(task.problem.column_sds)
     if not len(varying):
         return task.starts()
     task = task.on(varying)
@@ -31,7 +31,7 @@ def _solve_rescaled(task: Task, solve: Callable[[Task], Path]) -> Path:
     """A column divided by √f has the same fit under a factor of 1."""
     units = 1 / np.sqrt(task.penalty.factors)
     problem = task.problem.rows.scaled(units)
-    path = solve(Task(problem, Penalty.ridge(len(units)), task.ridges, task.tol))
+    path = solve(Task(problem, ElasticNet.ridge(len(units)), task.ridges, task.tol))
     return Path.of(path.coefs * units, path.intercepts)
 
 
@@ -41,10 +41,10 @@ def _solve_projected(task: Task, solve: Callable[[Task], Path]) -> Path:
     free, penalised = np.flatnonzero(factors == 0), np.flatnonzero(factors)
     others = np.column_stack([rows.design.columns(penalised).dense(), rows.targets[0]])
     slopes, left = _regressed(rows, free, others)
-    spreads = np.sqrt(rows.weights @ np.square(left[:, :-1]))
-    spreads[spreads < 1e-13 * rows.spreads[penalised]] = 0
+    column_sds = np.sqrt(rows.weights @ np.square(left[:, :-1]))
+    column_sds[column_sds < 1e-13 * rows.column_sds[penalised]] = 0
     design = Design(np.ascontiguousarray(left[:, :-1]), np.zeros(len(penalised)), rows.weights)
-    problem = RowProblem(rows.loss, design, left[:, -1:].T.copy(), spreads)
+    problem = RowProblem(rows.loss, design, left[:, -1:].T.copy(), column_sds)
     rest = Task(problem, task.penalty.on(penalised), task.lambdas, task.tol)
     coefs = np.empty((len(task.lambdas), 1, len(factors)))
     coefs[:, :, penalised] = solve_as_plain_ridge(rest, solve).dense(len(penalised))

@@ -6,15 +6,15 @@ from numpy.typing import NDArray
 from regbench.arrays import Floats, Indices
 from regbench.compiled import kernel, routine
 from regbench.objective.certificate import Certificate, assess, certify
-from regbench.objective.derivatives import Evaluation
+from regbench.objective.derivatives import Derivatives
 from regbench.objective.path import Path
 from regbench.objective.problem import Problem
-from regbench.penalties.elastic_net import Penalty
+from regbench.penalties.base import Penalty
 
 Words = NDArray[np.uint64]
 
 
-class Ledger:
+class CertificateCache:
     """A solver may have its fits scored on the way, but cannot write a score itself.
 
     Scores are filed under a digest of λ and of every bit of the fit.
@@ -24,7 +24,7 @@ class Ledger:
         self._problem, self._penalty = problem, penalty
         self._known: dict[int, list[float]] = {}
 
-    def score(self, lambdas: Floats, path: Path) -> tuple[Evaluation, Certificate]:
+    def score(self, lambdas: Floats, path: Path) -> tuple[Derivatives, Certificate]:
         at = self._problem.evaluate(path)
         found = assess(self._problem, self._penalty, lambdas, path, at)
         self._file(_digests(lambdas, path), found)

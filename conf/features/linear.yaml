@@ -1,0 +1,2 @@
+# The data's own columns
+name: linear

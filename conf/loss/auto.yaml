@@ -1,0 +1,2 @@
+# Squared error for numbers; logistic or softmax for classes
+name: auto

@@ -1,0 +1,2 @@
+# A linear model, under the chosen penalty and solver
+name: penalized

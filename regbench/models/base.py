@@ -1,0 +1,76 @@
+"""What a model is: anything that is fitted to training rows, and predicts held-out ones."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from time import perf_counter
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regbench.arrays import Matrix
+from regbench.data.dataset import Dataset
+from regbench.errors import InputError
+from regbench.evaluation.folds import Folds
+from regbench.evaluation.predictions import Prediction, Predictions
+from regbench.evaluation.workers import Workers
+from regbench.features.rows import TrainingRows
+from regbench.result import Result
+from regbench.training.recipes import learnt_from
+from regbench.training.sample import Sample
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A model's held-out predictions. A subclass adds what else its model can tell."""
+
+    predictions: Predictions
+    seconds: float
+
+    def with_extras(self, result: Result, dataset: Dataset) -> Result:
+        return result
+
+    def notes(self, result: Result, is_suspect: bool) -> Iterator[str]:
+        """Sentences on the fit. Data that `is_suspect` may have wild cells or a leak."""
+        return iter(())
+
+
+class Model(ABC):
+    """A rival to the penalized linear model, scored on the same folds and by the same loss.
+
+    A subclass is a frozen dataclass whose fields are its `model.*` keys, and defines `fit`.
+    """
+
+    @abstractmethod
+    def fit(self, rows: TrainingRows) -> Callable[[Matrix], ArrayLike]:
+        """Learn from one training set. Folds may call this on several threads at once.
+
+        Returns
+        -------
+        callable
+            From the features of other rows to their predictions: of shape (rows,) for numbers,
+            and for classes the probabilities, of shape (rows, classes).
+        """
+
+    def assess(self, sample: Sample, repeats: Sequence[Folds], workers: Workers) -> Assessment:
+        started = perf_counter()
+        predictions = [
+            workers.map("Scoring the folds", partial(self._predict, sample, one), range(len(one)))
+            for one in repeats
+        ]
+        return Assessment(predictions, perf_counter() - started)
+
+    def _predict(self, sample: Sample, folds: Folds, fold: int) -> Prediction:
+        split, loss = folds[fold], sample.loss
+        sample = learnt_from(sample, split.train)
+        predict = self.fit(sample.training_rows(split.train))
+        found, name = np.asarray(predict(sample.X[split.test]), float), type(self).__name__
+        if found.shape != (shape := (len(split.test), *loss.prediction_shape)):
+            raise InputError(f"{name} gave predictions of shape {found.shape}, not {shape}.")
+        if not np.isfinite(scores := loss.scores_of(found)).all():
+            raise InputError(
+                f"{name} predicted NaN, or values outside the range of the loss's means. "
+                "Mend the model, or change the loss."
+            )
+        return Prediction.of(split, scores)

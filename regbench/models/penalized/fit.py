@@ -1,0 +1,48 @@
+"""Tune what is open, and refit on all rows: the one route for the runner and the estimators."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from regbench.arrays import Floats
+from regbench.evaluation.folds import Folds
+from regbench.evaluation.workers import Workers
+from regbench.job import PenaltySpec
+from regbench.models.penalized.final import FinalFit, fit_final
+from regbench.models.penalized.fitter import Fitter
+from regbench.models.penalized.methods import Curve, Method, make_method
+from regbench.models.penalized.tuning import Round, Tuning, tune
+from regbench.training.checks import factors_by_name
+from regbench.training.sample import Sample
+from regbench.training.training_set import TrainingSet
+
+
+@dataclass(frozen=True)
+class PenalizedFit:
+    method: Method
+    rounds: Sequence[Round]
+    whole: TrainingSet  # of all rows
+    curves: Sequence[Curve]  # the candidates
+    tuning: Tuning | None
+    final: FinalFit
+
+
+def tune_and_refit(
+    sample: Sample,
+    repeats: Sequence[Folds],
+    spec: PenaltySpec,
+    fitter: Fitter,
+    rule: str,
+    workers: Workers,
+    factors: Floats | None = None,
+) -> PenalizedFit:
+    """There need be no folds if nothing is tuned. `factors` stand in place of those of `spec`."""
+    rounds = [Round.of(sample, folds, workers) for folds in repeats]
+    whole = TrainingSet.of(rounds[0].sample if rounds else sample.pooled_by(), sample.rows)
+    names = whole.sample.names
+    factors = factors_by_name(spec.factors, names) if factors is None else factors
+    method = make_method(spec, factors, names, fitter)
+    tuning = tune(rounds, method, whole.problem, workers) if spec.is_tuned else None
+    curves = tuning.curves if tuning else method.curves(whole.problem)
+    curve, position = tuning.chosen(rule) if tuning else (curves[0], 0)
+    final = fit_final(whole.problem, method, curve, position, tuning.whole_fit if tuning else None)
+    return PenalizedFit(method, rounds, whole, curves, tuning, final)

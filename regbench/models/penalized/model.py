@@ -1,0 +1,67 @@
+"""A job's penalized model: its nested predictions, and its fit to all rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from time import perf_counter
+
+from regbench.arrays import Indices
+from regbench.evaluation.folds import Folds
+from regbench.evaluation.workers import Workers
+from regbench.job import Job, SolverSpec
+from regbench.losses.base import Loss
+from regbench.models.penalized.fit import tune_and_refit
+from regbench.models.penalized.fitter import Fitter
+from regbench.models.penalized.methods import needs_of
+from regbench.models.penalized.nesting import predict_folds
+from regbench.models.penalized.stability import stability_selection
+from regbench.models.penalized.summary import PenalizedAssessment
+from regbench.objective.row_loss import row_loss
+from regbench.solvers.base import Solver
+from regbench.solvers.registry import load_solver, require_support
+from regbench.solvers.warmup import compile_kernels
+from regbench.training.sample import Sample
+
+
+@dataclass(frozen=True)
+class Penalized:
+    """It is assessed like any `Model`, but its folds share their moments and their inner fits."""
+
+    job: Job
+    solver: Solver
+    groups: Indices | None = None  # of rows that stability selection keeps together
+
+    @staticmethod
+    def of(job: Job, loss: Loss, groups: Indices | None = None) -> "Penalized":
+        """Unless the job's solver cannot do what the job asks."""
+        solver = _solver(job.solver)
+        require_support(solver, needs_of(job.penalty, list(job.penalty.factors.values()), loss))
+        return Penalized(job, solver, groups)
+
+    def assess(
+        self, sample: Sample, repeats: Sequence[Folds], workers: Workers
+    ) -> PenalizedAssessment:
+        job, rule = self.job, self.job.cv.rule
+        self._load_code(sample.loss)
+        started = perf_counter()
+        fitter = Fitter(self.solver, job.solver.tol)
+        fit = tune_and_refit(sample, repeats, job.penalty, fitter, rule, workers)
+        folds = [predict_folds(one, fit.method, fit.curves, rule, workers) for one in fit.rounds]
+        seconds = perf_counter() - started - fit.final.seconds_watching
+        stability = None
+        if job.stability:
+            stability = stability_selection(sample, fit.method, self.groups, job.seed, workers)
+        predictions = [[one.prediction for one in repeat] for repeat in folds]
+        fold_fits = [one for repeat in folds for one in repeat]
+        return PenalizedAssessment(predictions, seconds, fit, fold_fits, stability)
+
+    def _load_code(self, loss: Loss) -> None:
+        """Beforehand, since that is no part of the fit's time."""
+        compile_kernels()
+        row_loss(loss)
+        for module in self.solver.imports:
+            import_module(module)
+
+
+def _solver(spec: SolverSpec) -> Solver:
+    return spec.plugin.build(Solver) if spec.plugin else load_solver(spec.name, **spec.options)

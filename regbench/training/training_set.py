@@ -1,0 +1,114 @@
+"""One training set: the solvers' problem, and the way from their fits to any rows' scores."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from regbench.arrays import Floats, Indices, Matrix
+from regbench.errors import InputError
+from regbench.features.levels import new_level_effects
+from regbench.features.missing import filled, observed_means
+from regbench.objective.derivatives import evaluate_rows
+from regbench.objective.design import Design, linear_scores, take_columns
+from regbench.objective.path import Path
+from regbench.objective.problem import MomentProblem, Problem, RowProblem
+from regbench.training.recipes import learnt_from
+from regbench.training.sample import Sample
+from regbench.training.scaling import Scaling, standardised
+
+_SCORE_ELEMENTS = 2**20  # copied at a time: more take memory, and fewer take more calls
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    sample: Sample  # all the rows, with the features that this set has learnt
+    problem: Problem
+    scaling: Scaling
+    target_mean: float = 0.0
+
+    @staticmethod
+    def of(sample: Sample, rows: Indices) -> "TrainingSet":
+        """Features, means and scales are learnt from these rows alone."""
+        sample.require_every_class(rows)
+        if sample.recipe:
+            sample = learnt_from(sample, rows).pooled_by()
+        if sample.pool is None:
+            return _from_rows(sample, rows)
+        moments = sample.pool.training(rows)
+        means, covariance = moments.centre.means, moments.covariance
+        variances = covariance.diagonal().clip(min=0)
+        scaling = Scaling.learn(means[:-1], variances[:-1], sample.standardize)
+        problem = MomentProblem(
+            moments.gram(scaling.multipliers),
+            covariance[-1, :-1] * scaling.multipliers,
+            variances[-1],
+            (len(rows), sparse.issparse(sample.X)),
+            lambda: _from_rows(sample, rows).problem.rows,
+        )
+        return TrainingSet(sample, problem, scaling, means[-1])
+
+    def in_data_units(self, path: Path) -> Path:
+        coefs = path.coefs * self.scaling.multipliers[path.support]
+        shift = self.target_mean - coefs @ self.scaling.means[path.support]
+        intercepts = path.intercepts + shift
+        if self.problem.loss.outputs > 1:  # softmax leaves their sum open
+            intercepts -= intercepts.mean(axis=1, keepdims=True)
+        return Path(path.support, coefs, intercepts)
+
+    def with_absent_levels(self, path: Path) -> Path:
+        """Fits in the data's units, with a coefficient for each level that this set lacks."""
+        one_hot, means, used = self.sample.one_hot, self.scaling.means, path.support
+        if one_hot is None or not (is_absent := (one_hot >= 0) & (means == 0)).any():
+            return path
+        columns, column_of = np.unique(one_hot[is_absent], return_inverse=True)
+        effects = new_level_effects(path.coefs, one_hot[used], means[used], columns)
+        padded = path.on(np.union1d(used, np.flatnonzero(is_absent)))
+        coefs = padded.coefs.copy()
+        coefs[:, :, is_absent[padded.support]] = effects[:, :, column_of]
+        return replace(padded, coefs=coefs)
+
+    def scores(self, rows: Indices, path: Path) -> Floats:
+        """Of fits in the data's units: (fits, outputs, rows)."""
+        return linear_scores(self._part(rows, path.support), path.coefs, path.intercepts)
+
+    def mean_loss(self, rows: Indices, path: Path) -> Floats:
+        """On these rows, for each fit in the data's units, as users read it: the MSE, say."""
+        sample, loss = self.sample, self.sample.loss
+        if sample.pool and len(path) > 1 and len(rows) > 2 * sample.X.shape[1]:
+            return sample.pool.held_out(rows, self.scaling.means).mean_squared_error(path)
+        n_rows = len(sample.y)
+        size = 1 + _SCORE_ELEMENTS * n_rows // (1 + sample.X.size + n_rows * loss.outputs)
+        total, offsets = np.zeros(len(path)), np.zeros(len(path.support))
+        for start in range(0, len(rows), size):
+            some = rows[start : start + size]
+            X = self._part(some, path.support)
+            X = X if isinstance(X, np.ndarray) else X.tocsc()
+            design, targets = Design(X, offsets, sample.weights[some]), loss.targets(sample.y[some])
+            total += evaluate_rows(loss, design, targets, path.alone(), gradients=False).losses
+        return loss.multiple * total / sample.weights[rows].sum()
+
+    def _part(self, rows: Indices, features: Indices) -> Matrix:
+        X = take_columns(self.sample.X[rows], features)
+        return filled(X, self.scaling.means[features]) if len(self.sample.gappy) else X
+
+
+def _from_rows(sample: Sample, rows: Indices) -> TrainingSet:
+    weights = sample.weights[rows] / sample.weights[rows].sum()
+    X, chosen, loss = sample.X, rows, sample.loss
+    if len(sample.gappy):
+        X, chosen = X[rows], np.arange(len(rows))
+        X = filled(X, observed_means(X, weights))
+    design, scaling = standardised(X, chosen, weights, sample.standardize)
+    y, target_mean = sample.y[rows], 0.0
+    if loss.is_quadratic:
+        shift = weights @ (y - y[0])
+        y, target_mean = y - y[0] - shift, y[0] + shift
+    with np.errstate(all="ignore"):
+        problem = RowProblem(loss, design, loss.targets(y), scaling.sds * scaling.multipliers)
+    if not np.isfinite(problem.null.intercepts).all():
+        raise InputError(
+            f"A training set's targets have the mean {weights @ y:.6g}, for which the loss has no "
+            "finite intercept. Change the folds, or the loss."
+        )
+    return TrainingSet(sample, problem, scaling, target_mean)
