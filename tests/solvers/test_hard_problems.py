@@ -11,12 +11,13 @@ from scipy import sparse, special
 from sklearn.linear_model import lars_path
 
 from regbench import PenalizedClassifier, PenalizedRegressor
-from tests.reference import column_sds, draw
+from regbench.solvers.active_set.dual import DualNewton
+from tests.reference import column_sds, draw, optimum
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def worst_violation(model, X, y, weights=None):
+def worst_violation(model, X, y, weights=None, factors=1):
     """Of the optimality conditions along the whole path, on the scale of the penalised columns."""
     shares = np.full(len(y), 1 / len(y)) if weights is None else weights / weights.sum()
     sds = column_sds(X, shares)
@@ -25,7 +26,7 @@ def worst_violation(model, X, y, weights=None):
     for lam, coef, intercept in zip(
         model.lambdas_, model.coef_path_, model.intercept_path_, strict=True
     ):
-        coef = np.atleast_2d(coef)
+        coef, lam = np.atleast_2d(coef), lam * factors
         scores = X @ coef.T + intercept
         if len(coef) > 1:
             residuals = special.softmax(scores, axis=1) - np.eye(len(coef))[y.astype(int)]
@@ -80,11 +81,15 @@ def test_many_features_are_screened_and_none_is_missed(density, a, classes):
 
 @pytest.mark.parametrize("classes", [0, 2, 4])
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
-def test_far_more_coefficients_than_rows(layout, classes):
+def test_far_more_coefficients_than_rows_are_solved_in_the_dual(layout, classes, monkeypatch):
+    solve, answers = DualNewton.solve, []
+    monkeypatch.setattr(DualNewton, "solve", lambda *a: answers.append(solve(*a)) or answers[-1])
     X, y = draw(40, 900, classes, correlation=0.9, density=0.5)
     weights, kind = np.linspace(0.1, 3, 40), PenalizedClassifier if classes else PenalizedRegressor
     model = kind(l1_ratio=0.02, cv=2, solver="active-set").fit(layout(X), y, weights)
     assert np.count_nonzero(model.coef_path_[-1]) > 200
+    # It gives None where the primal has to take over. Three paths of 100 λ were solved.
+    assert sum(len(path) for path in answers if path) > 200
     assert model.gap_ <= 1e-6
     assert worst_violation(model, X, y, weights) < 2e-6
 
@@ -92,15 +97,17 @@ def test_far_more_coefficients_than_rows(layout, classes):
 def test_near_twins_among_classes_at_a_small_lambda():
     X, y = draw(300, 2, 4, correlation=0.95)
     X = with_awkward_columns(X, np.random.default_rng(0)) ** 3
-    assert (
-        PenalizedClassifier("lasso", lam=np.geomspace(0.1, 1e-5, 60), cv=2).fit(X, y).gap_ <= 1e-6
-    )
+    model = PenalizedClassifier("lasso", lam=np.geomspace(0.1, 1e-5, 60), cv=2).fit(X, y)
+    assert model.gap_ <= 1e-6
+    assert worst_violation(model, X, y) < 2e-6
 
 
 @pytest.mark.parametrize("a", [0.003, 0.5])
 def test_every_feature_enters_at_once(a):
     X, y = draw(100, 450, 2, correlation=0.9999)
-    assert PenalizedClassifier(l1_ratio=a, cv=2).fit(X, y).gap_ <= 1e-6
+    model = PenalizedClassifier(l1_ratio=a, cv=2).fit(X, y)
+    assert model.gap_ <= 1e-6
+    assert worst_violation(model, X, y) < 2e-6
 
 
 @pytest.mark.parametrize("penalty", ["adaptive-lasso", "relaxed-lasso"])
@@ -108,7 +115,14 @@ def test_every_feature_enters_at_once(a):
 def test_weights_over_eight_decades(penalty, seed):
     X, y = draw(40, 120, 2, seed, correlation=0, density=0.3)
     weights = 10 ** np.random.default_rng(seed).uniform(-4, 4, 40)
-    assert PenalizedClassifier(penalty, cv=2).fit(X, y, weights).gap_ <= 1e-6
+    model, factors = PenalizedClassifier(penalty, cv=2).fit(X, y, weights), 1
+    assert model.gap_ <= 1e-6
+    if penalty == "adaptive-lasso":
+        sds, ridge = column_sds(X, weights), 0.25 * 120 / 40
+        factors = 1 / np.abs(sds * optimum(X, y, ridge, 0, 2, weights, scales=sds)[0][0])
+    else:  # a blend is no optimum, but the lasso within it is
+        model = PenalizedClassifier(penalty, lam=model.lambdas_, relax=1, cv=2).fit(X, y, weights)
+    assert worst_violation(model, X, y, weights, factors) < 2e-6
 
 
 @pytest.mark.parametrize("shape", [(1100, 1300), (1300, 1100)])
