@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -145,3 +146,10 @@ class TestConversions:
         slope = self.mse_gradient(coef) + 2 * lambda2 * coef
         assert_allclose(slope[coef != 0], -lambda1 * np.sign(coef[coef != 0]))
         assert (np.abs(slope[coef == 0]) <= lambda1).all()
+
+
+@pytest.mark.parametrize("kind", [PenalizedRegressor, PenalizedClassifier])
+def test_help_names_every_parameter_and_attribute(kind):
+    model = kind().fit(*draw(classes=2))
+    headings = " ".join(re.findall(r"^(\S.*) : ", kind.__doc__, re.M))
+    assert {name for name in vars(model) if name[0] != "_"} <= set(re.findall(r"\w+", headings))

@@ -1,4 +1,4 @@
-"""The scikit-learn face of the engine."""
+"""What the estimators share: from their parameters and arrays to a fit."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -9,11 +9,10 @@ from typing import Any, Self
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import check_cv
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from regbench.arrays import Floats
@@ -37,7 +36,7 @@ from regbench.training.sample import Sample
 Tunable = str | float | Sequence[float]
 
 
-class _Penalized(BaseEstimator):
+class PenalizedEstimator(BaseEstimator):
     def __init__(
         self,
         penalty: str = "elastic-net",
@@ -216,47 +215,6 @@ class _Penalized(BaseEstimator):
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
         return X @ self.coef_.T + self.intercept_
-
-
-class PenalizedRegressor(RegressorMixin, _Penalized):
-    """Least squares with a penalty, tuned by cross-validation and solved to a certified optimum.
-
-    Minimises  Σ wᵢ rᵢ²/2 / Σ wᵢ + λ Σⱼ fⱼ (a |βⱼ| + (1 − a)/2 βⱼ²),  where λ is `lam`, a is
-    `l1_ratio` and f are `penalty_factors`. docs/estimators.md lists parameters and attributes.
-    """
-
-    def _squeeze(self, outputs_second: Floats) -> Floats:
-        return outputs_second[:, 0]
-
-    def predict(self, X: ArrayLike) -> Floats:
-        return self._scores(X)
-
-
-class PenalizedClassifier(ClassifierMixin, _Penalized):
-    """Logistic or softmax regression with a penalty, tuned and certified.
-
-    Minimises the weighted mean log loss plus  λ Σⱼ fⱼ (a |βⱼ| + (1 − a)/2 βⱼ²),  with the
-    parameters of `PenalizedRegressor`.
-    """
-
-    def _encode(self, y: np.ndarray) -> tuple[Floats, list[str]]:
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise InputError("y holds one class, so there is nothing to tell apart.")
-        return codes.astype(float), [str(label) for label in self.classes_]
-
-    def decision_function(self, X: ArrayLike) -> Floats:
-        scores = self._scores(X)
-        return scores[:, 0] if scores.shape[1] == 1 else scores
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        scores = self._scores(X)
-        return chosen_loss(None, self.classes_.tolist()).predictions(scores.T)
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likeliest]
 
 
 def _values(key: str, given: Tunable) -> tuple[float, ...] | None:

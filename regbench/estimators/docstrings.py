@@ -1,0 +1,68 @@
+"""The parameters and attributes that the estimators share, written once for `help()`."""
+
+from inspect import cleandoc
+from typing import TypeVar
+
+Class = TypeVar("Class", bound=type)
+
+_SHARED = """Parameters
+----------
+penalty : str, default "elastic-net"
+    Or "ridge" ("l2"), "lasso" ("l1"), "none", "relaxed-lasso" or "adaptive-lasso".
+lam : "auto", float or list of float, default "auto"
+    The penalty's strength, λ. A list is tuned over, and "auto" tunes over a grid from λmax down.
+mix : "auto", float or list of float, default "auto"
+    The elastic net's L1 share for a target of unit variance, from 0 to 1: glmnet's `alpha`.
+    "auto" tunes over 0.1, 0.5 and 0.9.
+l1_ratio : "auto", float or list of float, default "auto"
+    In place of `mix`: scikit-learn's share, whose effect depends on the units of y.
+relax : "auto", float or list of float, default "auto"
+    The lasso's share in the relaxed lasso, from 0 to 1.
+penalty_factors : array-like of shape (n_features,), or dict or Series by name, optional
+    Multipliers of each feature's penalty, 1 unless given. At 0 a feature is unpenalized.
+standardize : bool, default True
+    Whether to scale the columns inside each fold. Coefficients keep the data's units.
+cv : int, splitter or list of splits, default 5
+    A number gives shuffled folds, stratified for classes, with copies of a row together.
+rule : {"min", "1se"}, default "min"
+    The λ of least cross-validated loss, or the largest within one standard error of that.
+solver : str, default "auto"
+    Or "active-set", "cd", "tridiagonal", "svd", "cholesky", "gd", "sgd" or "sklearn".
+tol : float, default 1e-6
+    The duality gap, relative to the intercept-only objective, that counts as converged.
+lr : float, optional
+    The step size of "gd" and "sgd". By default it follows from the data's curvature.
+epochs : int, optional
+    The most epochs of "gd" and "sgd".
+n_jobs : int, default 1
+    Threads over folds; -1 for all cores. The result does not depend on it.
+random_state : int, RandomState or None, default 0
+    Shuffles the folds.
+
+Attributes
+----------
+coef_, intercept_ : ndarray
+    The fit to all rows, in the data's units, shaped as in scikit-learn's linear models.
+lambda_, mix_, l1_ratio_, relax_ : float
+    What was chosen.
+gap_ : float
+    The worst certificate of all the fits.
+lambdas_ : ndarray of shape (n_lambdas,)
+    The grid at the chosen `l1_ratio_`, largest first.
+coef_path_, intercept_path_ : ndarray
+    The fits to all rows along `lambdas_`, which is their first axis.
+cv_loss_path_ : ndarray of shape (n_lambdas,) or None
+    The cross-validated MSE or log loss along it. None if nothing was tuned.
+solver_ : str
+    The solver that ran.
+history_ : regbench.result.History or None
+    The progress of "cd", "gd" or "sgd", by epoch.
+n_features_in_ : int
+feature_names_in_ : ndarray of str
+    Only if X had names."""
+
+
+def documented(kind: Class) -> Class:
+    """Put the shared sections where the class's docstring says `{shared}`."""
+    kind.__doc__ = kind.__doc__ and cleandoc(kind.__doc__).replace("{shared}", _SHARED)
+    return kind
