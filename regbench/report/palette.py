@@ -1,6 +1,17 @@
 """The colours of figures, and of runs in MLflow's UI."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from colorsys import hls_to_rgb
+from itertools import chain, count
+from typing import TYPE_CHECKING
+
+from regbench.report.text import natural_order
+
+if TYPE_CHECKING:
+    from regbench.report.leaderboard import Leaderboard
 
 INK, MUTED, FAINT = "#1f2937", "#6b7280", "#cbd0d8"
 # Far enough apart for the common kinds of colour blindness.
@@ -20,7 +31,59 @@ PENALTY_COLOURS = {
 
 
 def colours(labels: Sequence[str]) -> dict[str, str]:
-    """A colour for each label, in turn, except that penalties have their own."""
-    if all(label in PENALTY_COLOURS for label in labels):
-        return {label: PENALTY_COLOURS[label] for label in labels}
-    return {label: PALETTE[place % len(PALETTE)] for place, label in enumerate(labels)}
+    """A different colour for each label of one chart. Penalties have their own."""
+    return _assigned([labels], {})
+
+
+def method_colours(boards: Sequence[Leaderboard]) -> dict[str, str]:
+    """A colour for the label of every entry, curve and baseline.
+
+    A method has one colour on all the boards, and shares it with no other on any of them. The
+    points of a curve have the curve's.
+    """
+    charts, methods, found = [], {}, {}
+    for board in boards:
+        entries = [*board.ranked, *board.unranked]
+        charts.append([item.label for items in (entries, board.curves) for item in items])
+        methods |= {entry.label: frozenset(entry.runs[0].method.items()) for entry in entries}
+    colour = _assigned(charts, methods)
+    for board in boards:
+        for curve in board.curves:
+            found |= {point.label: colour[curve.label] for point in curve.points.values()}
+        if board.baseline:
+            found[board.baseline.label] = INK
+    return found | colour
+
+
+def _assigned(charts: Sequence[Sequence[str]], methods: Mapping[str, Hashable]) -> dict[str, str]:
+    """Each chart lists its labels, best first. `methods` tells which labels are of one method,
+    whose name depends on the rivals that it must be told from."""
+    rivals: dict[str, set[str]] = defaultdict(set)
+    aliases: dict[Hashable, list[str]] = defaultdict(list)
+    for chart in charts:
+        for label in chart:
+            rivals[label].update(chart)
+    for label in sorted(rivals, key=natural_order):
+        aliases[methods.get(label, label)].append(label)
+    leading = {label for chart in charts for label in chart[: len(PALETTE)]}
+
+    def priority(names: list[str]) -> tuple[bool, bool, bool]:
+        is_penalty = [name.partition(" ")[0] in PENALTY_COLOURS for name in names]
+        return not PENALTY_COLOURS.keys() & names, not leading & {*names}, not any(is_penalty)
+
+    found: dict[str, str] = {}
+    for names in sorted(aliases.values(), key=priority):
+        taken = {found.get(rival) for name in names for rival in rivals[name]}
+        own = [PENALTY_COLOURS.get(name.partition(" ")[0]) for name in names]
+        used = set(found.values())
+        unused_first = sorted(PALETTE, key=used.__contains__)
+        choices = chain(filter(None, own), unused_first, _more_colours())
+        found |= dict.fromkeys(names, next(one for one in choices if one not in taken))
+    return {label: found[label] for label in rivals}
+
+
+def _more_colours() -> Iterator[str]:
+    """Irrational steps of hue and lightness keep each far from the few before it."""
+    for step in count():
+        rgb = hls_to_rgb(step * 0.618034 % 1, 0.3 + 0.4 * (step * 0.414214 % 1), 0.6)
+        yield "#" + "".join(f"{round(255 * part):02x}" for part in rgb)
