@@ -1,7 +1,11 @@
 """Parts that a YAML file names by `_target_`: a loss, penalty, recipe, model or solver."""
 
+import hashlib
+import inspect
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, is_dataclass
+from functools import cache
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
@@ -22,6 +26,11 @@ class Plugin:
     def build(self, base: type) -> Any:
         return named_class(self.group, self.target, base)(**self.options)
 
+    @property
+    def source_digest(self) -> str:
+        kind: type = named_class(self.group, self.target)
+        return source_digest(kind)
+
 
 def named_class(group: str, target: object, base: type = object) -> type[Any]:
     try:
@@ -37,6 +46,18 @@ def named_class(group: str, target: object, base: type = object) -> type[Any]:
     if lacking := sorted(getattr(found, "__abstractmethods__", ())):
         raise InputError(f"{target} must define {', '.join(lacking)}.")
     return found
+
+
+@cache
+def source_digest(kind: type) -> str:
+    """Of the modules of a user's class and of its own bases."""
+    known = {"regbench", *sys.stdlib_module_names}
+    own = [one for one in kind.__mro__ if one.__module__.partition(".")[0] not in known]
+    try:
+        sources = [inspect.getsource(inspect.getmodule(one) or one) for one in own]
+    except (OSError, TypeError):  # it was defined at a prompt
+        sources = [kind.__qualname__]
+    return hashlib.sha256("\0".join(dict.fromkeys(sources)).encode()).hexdigest()[:32]
 
 
 def sealed(kind: Class) -> Class:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from regbench.prediction.predictor import Predictor
 from regbench.report.console import say, warn
 from regbench.report.progress import progress_display
+from regbench.report.runs import is_penalized
 from regbench.sweep.listener import Listener
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ def _print_result_json(run_id: str, planned: PlannedJob, result: Result) -> None
 
 
 def _print_earlier_json(run: EarlierRun) -> None:
-    predictor = None if "model" in run.params else run.predictor()
+    predictor = run.predictor() if is_penalized(run.params) else None
     _print_json(run.run_id, run.params, run.metrics, run.converged, predictor)
 
 

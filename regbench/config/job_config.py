@@ -64,6 +64,8 @@ class PlannedJob:
                 flat |= {f"{key}.{k}": v for k, v in value.items() if k not in ("name", "_target_")}
             else:
                 flat[key] = value
+        # So that runs from before and after an edit are never taken for one method, or one loss.
+        flat |= {f"{part.group}.source_digest": part.source_digest[:8] for part in self.job.plugins}
         return {
             key: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             for key, value in flat.items()

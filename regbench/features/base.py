@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,11 +13,14 @@ from scipy import sparse
 
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.errors import InputError
+from regbench.features.levels import with_level_shares
 from regbench.features.missing import observed_means
-from regbench.features.rows import TrainingRows
+from regbench.features.rows import TrainingRows, as_taken_by
 from regbench.plugins import Plugin
 
 Learnt = Mapping[str, np.ndarray]
+
+_CHECKED_ROWS = 60
 
 
 class Recipe(ABC):
@@ -24,7 +28,14 @@ class Recipe(ABC):
 
     A subclass is a frozen dataclass whose fields are its `features.*` keys. If it defines `learn`,
     it learns anew from every training set. If not, it is applied once, which is much faster.
+
+    Attributes
+    ----------
+    takes_sparse : bool
+        Whether sparse data may be handed over as it is. If not, it is made dense.
     """
+
+    takes_sparse: ClassVar[bool] = False
 
     def learn(self, rows: TrainingRows) -> Mapping[str, ArrayLike]:
         """Arrays by name, which the other methods get. They are stored with the model."""
@@ -32,13 +43,14 @@ class Recipe(ABC):
 
     @abstractmethod
     def names(self, columns: Sequence[str], learnt: Learnt) -> Sequence[str]:
-        """A distinct name for each feature. One that keeps a column's name stands for it."""
+        """A distinct name for each feature. One that keeps a level's name shows its rows."""
 
     @abstractmethod
     def transform(self, X: Matrix, learnt: Learnt) -> Matrix:
         """The features of any rows, each row's from that row alone.
 
-        X is read-only, and may be sparse. NaN is a missing value, in X and in the result.
+        X is read-only. NaN is a missing value, in X and in the result. In place of a level that
+        training lacked, X has the training shares of the others.
         """
 
     @property
@@ -55,18 +67,25 @@ class Features:
     names: tuple[str, ...]
     columns: tuple[str, ...]  # that it is given
     column_means: Floats
+    one_hot: Indices | None  # for each of them, which text column it is a level of, or −1
 
     @staticmethod
-    def learn(plugin: Plugin, rows: TrainingRows) -> "Features":
+    def learn(plugin: Plugin, rows: TrainingRows, one_hot: Indices | None) -> "Features":
         recipe, means = plugin.build(Recipe), observed_means(rows.X, rows.weights)
-        learnt = {name: np.asarray(values) for name, values in recipe.learn(rows).items()}
+        found = recipe.learn(replace(rows, X=as_taken_by(recipe, rows.X))) if recipe.learns else {}
+        learnt = {name: _storable(plugin, name, values) for name, values in found.items()}
         names = tuple(map(str, recipe.names(rows.feature_names, learnt)))
         if not names or len(set(names)) < len(names):
             raise InputError(f"features={plugin.name} must give each feature its own name.")
-        return Features(plugin, learnt, names, tuple(rows.feature_names), means)
+        features = Features(plugin, learnt, names, tuple(rows.feature_names), means, one_hot)
+        features._require_row_by_row(rows.X)
+        return features
 
     def transform(self, X: Matrix) -> Matrix:
-        made = self.plugin.build(Recipe).transform(_read_only(X), self.learnt)
+        recipe = self.plugin.build(Recipe)
+        if self.one_hot is not None:
+            X = with_level_shares(X, self.one_hot, self.column_means)
+        made = recipe.transform(_read_only(as_taken_by(recipe, X)), self.learnt)
         if np.shape(made) != (X.shape[0], len(self.names)):
             raise InputError(
                 f"features={self.plugin.name} names {len(self.names)} features, but made a matrix "
@@ -77,6 +96,16 @@ class Features:
             if sparse.issparse(made)
             else np.asarray(made, float)
         )
+
+    def _require_row_by_row(self, X: Matrix) -> None:
+        """A statistic of the rows at hand would take in held-out ones, and change in `predict`."""
+        some = X[: min(X.shape[0], _CHECKED_ROWS)]
+        among, alone = (sparse.csr_array(self.transform(one)[:2]) for one in (some, some[:2]))
+        if not np.allclose(among.toarray(), alone.toarray(), rtol=1e-5, equal_nan=True):
+            raise InputError(
+                f"features={self.plugin.name} makes a row's features depend on the other rows. "
+                "Work out such things as means in `learn`, and use only those in `transform`."
+            )
 
     @cached_property
     def sources(self) -> Indices:
@@ -90,16 +119,24 @@ class Features:
     def to_plain(self) -> dict[str, Any]:
         return {
             "plugin": asdict(self.plugin),
-            "learnt": {name: values.tolist() for name, values in self.learnt.items()},
+            "learnt": {
+                name: {"dtype": one.dtype.str, "shape": one.shape, "values": one.ravel().tolist()}
+                for name, one in self.learnt.items()
+            },
             "columns": self.columns,
             "column_means": self.column_means.tolist(),
+            "one_hot": None if self.one_hot is None else self.one_hot.tolist(),
         }
 
     @staticmethod
     def from_plain(stored: Mapping[str, Any], names: tuple[str, ...]) -> "Features":
-        learnt = {name: np.array(values) for name, values in stored["learnt"].items()}
+        learnt = {
+            name: np.array(one["values"], one["dtype"]).reshape(one["shape"])
+            for name, one in stored["learnt"].items()
+        }
         columns, means = tuple(stored["columns"]), np.array(stored["column_means"])
-        return Features(Plugin(**stored["plugin"]), learnt, names, columns, means)
+        one_hot = stored["one_hot"] and np.array(stored["one_hot"])
+        return Features(Plugin(**stored["plugin"]), learnt, names, columns, means, one_hot)
 
 
 def positions(names: Sequence[str], among: Sequence[str]) -> Indices:
@@ -108,6 +145,16 @@ def positions(names: Sequence[str], among: Sequence[str]) -> Indices:
         return np.arange(len(names))
     places = {name: place for place, name in enumerate(among)}
     return np.array([places.get(name, -1) for name in names], np.intp)
+
+
+def _storable(plugin: Plugin, name: str, values: ArrayLike) -> np.ndarray:
+    with suppress(ValueError):  # rows of different lengths
+        if (array := np.asarray(values)).dtype.kind in "biufU":
+            return array
+    raise InputError(
+        f"features={plugin.name} learnt {name!r}, which is no array of numbers or text and so "
+        "cannot be stored. Give each such array a name of its own."
+    )
 
 
 def _read_only(X: Matrix) -> Matrix:

@@ -2,9 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from regbench.arrays import Floats, Matrix
+from regbench.errors import InputError
 from regbench.losses.base import Loss
+
+MOST_CELLS = 50_000_000  # that sparse data is filled out to, in each fold: 400 MB
 
 
 @dataclass(frozen=True)
@@ -29,3 +35,15 @@ class TrainingRows:
     weights: Floats
     feature_names: Sequence[str]
     loss: Loss
+
+
+def as_taken_by(part: Any, X: Matrix) -> Matrix:
+    """Dense, unless the recipe or model `takes_sparse`."""
+    if part.takes_sparse or isinstance(X, np.ndarray):
+        return X
+    if X.shape[0] * X.shape[1] > MOST_CELLS:
+        raise InputError(
+            f"The data is sparse, and at {X.shape[0]:,} × {X.shape[1]:,} too large to make dense "
+            f"for {type(part).__name__}. If it can take a CSR matrix, set takes_sparse = True."
+        )
+    return X.toarray()

@@ -67,7 +67,11 @@ class Loss(ABC):
 
     @abstractmethod
     def hessian(self, mean: Floats, y: Floats) -> Floats:
-        """The loss's second derivative by the score, at these means."""
+        """The loss's second derivative by the score, in the shape of `mean`.
+
+        It only steers Newton's method and counts degrees of freedom. Where it is 0 for many rows,
+        as in a Huber loss, give a positive bound instead, such as the IRLS weight.
+        """
 
     @abstractmethod
     def link(self, mean: Floats) -> Floats:
@@ -77,9 +81,20 @@ class Loss(ABC):
         """For each target, whether the loss is defined there."""
         return np.isfinite(y)
 
+    @np.errstate(all="ignore")
     def null_scores(self, targets: Floats, weights: Floats) -> Floats:
         """The best constant score of each output, for weights that sum to 1."""
-        return self.link(targets @ weights)
+        from scipy.optimize import brentq
+
+        def slope(score: float) -> float:
+            return self.evaluate(np.full_like(targets, score), targets).gradient[0] @ weights
+
+        (start,) = self.link(targets @ weights)  # the answer already, for a GLM
+        if np.isfinite(at_start := slope(start)):
+            for step in max(abs(start), 1) * 4.0 ** np.arange(-26, 20):
+                if slope(end := start - np.sign(at_start) * step) * at_start <= 0:
+                    return np.array([brentq(slope, start, end, xtol=step * 1e-15, disp=False)])
+        return np.array([start])
 
     @np.errstate(all="ignore")  # a diverged fit
     def metrics(self, y: Floats, scores: Floats, weights: Floats) -> dict[str, float]:

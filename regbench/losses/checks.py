@@ -26,6 +26,17 @@ def require_sound(loss: Loss, y: Floats) -> None:
             f"{name} is negative on these targets. Subtract the loss of a perfect prediction."
         )
 
+    if loss.metric != Loss.metric or np.shape(loss.hessian(at_null.mean, targets)) != scores.shape:
+        raise InputError(
+            f"{name} must leave `metric` as it is, and give a `hessian` for each mean."
+        )
+    grid = np.unique(np.append(loss.link(targets), null))
+    grid = grid[np.isfinite(grid), np.newaxis]
+    gradients = loss.evaluate(*np.broadcast_arrays(grid, targets)).gradient
+    falls = np.maximum.accumulate(gradients) - gradients
+    if (falls > _TOLERANCE * np.abs(gradients).mean(axis=0)).any():
+        raise InputError(f"{name} is not convex in the score, so no fit could be certified.")
+
     def error(step: float) -> float:
         above, below = scores + step, scores - step
         rise = loss.evaluate(above, targets).loss - loss.evaluate(below, targets).loss

@@ -25,6 +25,9 @@ class CrossEntropy(Loss):
     def hessian(self, mean: Floats, y: Floats) -> Floats:
         return mean * (1 - mean)
 
+    def null_scores(self, targets: Floats, weights: Floats) -> Floats:
+        return self.link(targets @ weights)
+
     def metrics(self, y: Floats, scores: Floats, weights: Floats) -> dict[str, float]:
         likeliest = self.predictions(scores).argmax(axis=1)
         return {"accuracy": np.average(likeliest == y, weights=weights)}
@@ -44,7 +47,9 @@ class CrossEntropy(Loss):
         return (len(self.classes),)
 
     def scores_of(self, predictions: Floats) -> Floats:
+        are_probabilities = predictions.min() >= 0 and np.allclose(predictions.sum(1), 1, atol=1e-4)
         logs = np.log(predictions.T.clip(min=_LEAST_PROBABILITY))
+        logs += 0 if are_probabilities else np.nan
         return logs if self.outputs > 1 else logs[1:] - logs[:1]
 
     def scales(self, null_loss: float, curvature: float) -> tuple[float, float]:

@@ -27,3 +27,6 @@ class Squared(Loss):
 
     def link(self, mean: Floats) -> Floats:
         return mean
+
+    def null_scores(self, targets: Floats, weights: Floats) -> Floats:
+        return self.link(targets @ weights)

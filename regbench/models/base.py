@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from time import perf_counter
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +16,7 @@ from regbench.errors import InputError
 from regbench.evaluation.folds import Folds
 from regbench.evaluation.predictions import Prediction, Predictions
 from regbench.evaluation.workers import Workers
-from regbench.features.rows import TrainingRows
+from regbench.features.rows import TrainingRows, as_taken_by
 from regbench.result import Result
 from regbench.training.recipes import learnt_from
 from regbench.training.sample import Sample
@@ -40,7 +41,14 @@ class Model(ABC):
     """A rival to the penalized linear model, scored on the same folds and by the same loss.
 
     A subclass is a frozen dataclass whose fields are its `model.*` keys, and defines `fit`.
+
+    Attributes
+    ----------
+    takes_sparse : bool
+        Whether sparse data may be handed over as it is. If not, it is made dense.
     """
+
+    takes_sparse: ClassVar[bool] = False
 
     @abstractmethod
     def fit(self, rows: TrainingRows) -> Callable[[Matrix], ArrayLike]:
@@ -64,13 +72,14 @@ class Model(ABC):
     def _predict(self, sample: Sample, folds: Folds, fold: int) -> Prediction:
         split, loss = folds[fold], sample.loss
         sample = learnt_from(sample, split.train)
-        predict = self.fit(sample.training_rows(split.train))
-        found, name = np.asarray(predict(sample.X[split.test]), float), type(self).__name__
+        rows = sample.training_rows(split.train)
+        predict, name = self.fit(replace(rows, X=as_taken_by(self, rows.X))), type(self).__name__
+        found = np.asarray(predict(as_taken_by(self, sample.X[split.test])), float)
         if found.shape != (shape := (len(split.test), *loss.prediction_shape)):
             raise InputError(f"{name} gave predictions of shape {found.shape}, not {shape}.")
         if not np.isfinite(scores := loss.scores_of(found)).all():
             raise InputError(
-                f"{name} predicted NaN, or values outside the range of the loss's means. "
-                "Mend the model, or change the loss."
+                f"{name} predicted NaN, or values that the loss cannot score. For classes, give "
+                "probabilities that sum to 1."
             )
         return Prediction.of(split, scores)

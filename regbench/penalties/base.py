@@ -15,7 +15,8 @@ class Penalty(ABC):
 
     A subclass is a frozen dataclass whose fields are its `penalty.*` keys. Its methods see many
     fits at once: `coefs` and `gradient` have shape (fits, outputs, features), and `lam` and `step`
-    have shape (fits, 1, 1). A fit is certified by its largest KKT violation.
+    have shape (fits, 1, 1). A fit is certified by its largest KKT violation: as optimal if the
+    penalty is convex, and else only as stationary.
 
     Attributes
     ----------

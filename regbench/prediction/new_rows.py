@@ -95,18 +95,17 @@ def _encoded(predictor: Predictor, table: Table, positions: list[int]) -> NewRow
     encoding, model = predictor.encoding, predictor.model
     columns = [table.columns[position] for position in positions]
     X, offsets = feature_matrix(encoding, columns), np.zeros((len(table.lines), len(model.coef)))
-    one_hot = (
-        model.features.from_columns(encoding.one_hot, -1) if model.features else encoding.one_hot
-    )
     far_notes = []
     for at, (column, (source, span)) in enumerate(zip(columns, encoding.spans, strict=True)):
         if isinstance(source, Category):
             is_new = (codes := level_codes(source, column)) < 0
             if len(source.levels) > 2:  # of two levels, a third is a gap in their one feature
                 is_new |= predictor.column_means[span][codes] == 0  # its rows all had weight 0
-                offsets[is_new] += new_level_effects(
-                    model.coef, one_hot, model.means, np.array([at])
-                ).T
+                if not model.features:  # a recipe is given the levels' shares instead
+                    effect = new_level_effects(
+                        model.coef, encoding.one_hot, model.means, np.array([at])
+                    )
+                    offsets[is_new] += effect.T
             table.notes.extend(_new_level_notes(column, is_new))
         elif predictor.ranges is not None and (model.features or model.coef[:, span].any()):
             far_notes += _far_notes(

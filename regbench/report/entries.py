@@ -11,7 +11,7 @@ from statistics import fmean
 import numpy as np
 
 from regbench.evaluation.comparison import Difference
-from regbench.report.runs import FinishedRun
+from regbench.report.runs import FinishedRun, is_penalized
 from regbench.report.text import LOSS_NAMES, method_in_words
 
 
@@ -42,8 +42,7 @@ class Entry:
 
     @property
     def is_linear(self) -> bool:
-        """So that it has a path, coefficients and a stored model."""
-        return "model" not in self.runs[0].params
+        return is_penalized(self.runs[0].params)
 
     @property
     def independent(self) -> bool:

@@ -67,6 +67,11 @@ class FinishedRun:
         }
 
 
+def is_penalized(params: Params) -> bool:
+    """Only such a run has a path, coefficients and a stored model. Its `model` is not logged."""
+    return "model" not in params
+
+
 def _is_of_problem(key: str) -> bool:
     return key.startswith(("dataset", "cv", "loss")) and key != _RULE
 

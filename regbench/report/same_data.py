@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from regbench.report.runs import FinishedRun, frozen, grouped
+from regbench.report.runs import FinishedRun, frozen, grouped, is_penalized
 
 Runs = list[FinishedRun]
 
@@ -38,7 +38,7 @@ def _source(run: FinishedRun) -> Hashable:
 def _reads_alike(older: FinishedRun, group: Runs) -> bool:
     """The first release digested only the file. Its model shows which features it made of it."""
     alike = (run for run in group if run.content and _source(run) == _source(older))
-    newer = next((run for run in alike if "model" not in run.params), None)
+    newer = next((run for run in alike if is_penalized(run.params)), None)
     if newer is None or "n_copies" in newer.metrics:
         return False
     if older.params["cv"] == "time-series" and "cv.column" not in older.params:

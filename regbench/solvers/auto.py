@@ -38,9 +38,11 @@ class Auto(Solver):
     )
 
     def attempts(self, task: Task) -> Iterator[Solver]:
-        if not isinstance(task.penalty, ElasticNet):
-            return iter([GradientDescent(epochs=_PROXIMAL_EPOCHS)])
-        ranked = _for_l1(task) if task.has_l1 else _for_smooth(task)
+        ranked: list[Solver] = []
+        if isinstance(task.penalty, ElasticNet):
+            ranked = _for_l1(task) if task.has_l1 else _for_smooth(task)
+        if task.needs.has_plugin:  # it needs no Hessian, which a user's loss may all but lack
+            ranked.append(GradientDescent(epochs=_PROXIMAL_EPOCHS))
         return (solver for solver in ranked if not solver.why_not(task.needs))
 
     def solve(self, task: Task) -> Path:

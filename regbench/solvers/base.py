@@ -33,6 +33,10 @@ class Needs:
     loss: type[Loss] = Squared
     penalty: type[Penalty] = ElasticNet
 
+    @property
+    def has_plugin(self) -> bool:
+        return self.loss not in Solver.losses or self.penalty not in Solver.penalties
+
 
 @dataclass(frozen=True)
 class Task:

@@ -1,7 +1,6 @@
 """What makes two jobs the same: their config, the content of their data, and the code."""
 
 import hashlib
-import inspect
 import json
 from functools import cache
 from importlib.metadata import version
@@ -12,7 +11,7 @@ from regbench.data.dataset import Schema
 from regbench.data.file import File
 from regbench.data.loading import is_fixed, load_dataset
 from regbench.job import Job
-from regbench.plugins import named_class
+from regbench.plugins import source_digest
 
 # Their versions can change random draws and numerical results.
 _LIBRARIES = ("numpy", "scipy", "scikit-learn")
@@ -25,8 +24,7 @@ def fingerprint(config: str, job: Job, schema: Schema | None) -> str:
         node["dataset"]["path"] = str(Path(str(job.dataset.path)).expanduser().resolve())
         config = json.dumps(node)
     data = f"{schema.digest} {schema.content}" if schema and is_fixed(job.dataset) else ""
-    kinds: list[type] = [named_class(part.group, part.target) for part in job.plugins]
-    own = map(_source_digest, kinds)
+    own = (part.source_digest for part in job.plugins)
     return _digest(config, data, code_digest(), generator_digest(job) or "", *own)
 
 
@@ -40,7 +38,7 @@ def code_digest() -> str:
 def generator_digest(job: Job) -> str | None:
     """Of the module of a user's own kind of dataset. None for regbench's own."""
     kind: type = type(job.dataset)
-    return None if kind.__module__.startswith("regbench.") else _source_digest(kind)
+    return None if kind.__module__.startswith("regbench.") else source_digest(kind)
 
 
 def current_draw(job: Job) -> str | None:
@@ -49,14 +47,6 @@ def current_draw(job: Job) -> str | None:
         return load_dataset(job.dataset, job.seed, job.cv.column).schema.content
     except (Exception, SystemExit):  # the job will meet the fault again, and report it
         return None
-
-
-@cache
-def _source_digest(kind: type) -> str:
-    try:
-        return _digest(inspect.getsource(inspect.getmodule(kind) or kind))
-    except (OSError, TypeError):  # it was defined at a prompt
-        return _digest(kind.__qualname__)
 
 
 def _digest(*texts: str) -> str:

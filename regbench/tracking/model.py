@@ -16,6 +16,7 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, LoggedModelOutput, 
 from regbench import __version__
 from regbench.errors import InputError
 from regbench.prediction.predictor import Predictor
+from regbench.report.runs import is_penalized
 from regbench.result import Result
 from regbench.tracking import names
 
@@ -35,10 +36,10 @@ def model_json(result: Result) -> str:
 
 
 def read_predictor(store: Store, run: Run) -> Predictor:
-    if own := run.data.params.get("model"):
+    if not is_penalized(params := run.data.params):
         raise InputError(
-            f"Run {run.info.run_id[:8]} is of model={own}, which is scored but not stored. "
-            "Give run=ID of a penalized model; `regbench compare` lists them."
+            f"Run {run.info.run_id[:8]} is of model={params['model']}, which is scored but not "
+            "stored. Give run=ID of a penalized model; `regbench compare` lists them."
         )
     return Predictor.from_json(store.read_artifact(run, MODEL_FILE))
 

@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from regbench.arrays import Indices
+from regbench.errors import InputError
 from regbench.features.base import Features, Recipe
 from regbench.plugins import Plugin
 from regbench.training.checks import canonical, gappy_features
@@ -12,21 +15,33 @@ from regbench.training.sample import Sample
 def with_recipe(sample: Sample, recipe: Plugin | None) -> Sample:
     """One that learns nothing is applied now, so that the folds can pool their moments."""
     sample = replace(sample, recipe=recipe)
-    return sample if recipe and recipe.build(Recipe).learns else learnt_from(sample, sample.rows)
+    if recipe is None or recipe.build(Recipe).learns:
+        return sample
+    return replace(_applied(sample, sample.rows), source=sample)
 
 
 def learnt_from(sample: Sample, rows: Indices) -> Sample:
     """Every row's features, under a recipe that has seen only these rows."""
-    if sample.recipe is None:
-        return sample
-    features = Features.learn(sample.recipe, sample.training_rows(rows))
+    if sample.source and _lacks_a_level(sample.source, rows):  # its stand-in has to be learnt
+        sample = sample.source
+    return _applied(sample, rows) if sample.recipe else sample
+
+
+def _lacks_a_level(sample: Sample, rows: Indices) -> bool:
+    if sample.one_hot is None or not (is_level := sample.one_hot >= 0).any():
+        return False
+    return not (np.bincount(rows, minlength=len(sample.y)) @ sample.X)[is_level].all()
+
+
+def _applied(sample: Sample, rows: Indices) -> Sample:
+    assert sample.recipe
+    features = Features.learn(sample.recipe, sample.training_rows(rows), sample.one_hot)
     X = canonical(features.transform(sample.X))
+    try:
+        gappy = gappy_features(X, features.names)
+    except InputError as error:
+        cause = str(error).partition(". ")[0].removeprefix("Column ")
+        raise InputError(f"features={sample.recipe.name} is at fault: {cause}.") from None
     return replace(
-        sample,
-        X=X,
-        gappy=gappy_features(X, features.names),
-        names=features.names,
-        one_hot=None if sample.one_hot is None else features.from_columns(sample.one_hot, -1),
-        recipe=None,
-        features=features,
+        sample, X=X, gappy=gappy, names=features.names, one_hot=None, recipe=None, features=features
     )

@@ -33,6 +33,7 @@ class Sample:
     copies: Indices | None = None  # a label for each row, which its copies share
     recipe: Plugin | None = None  # which each training set has still to learn and apply
     features: Features | None = None  # what has made X, once a recipe is applied
+    source: "Sample | None" = None  # from before a recipe that learns nothing was applied
 
     @property
     def rows(self) -> Indices:

@@ -55,7 +55,7 @@ def centre(X: Matrix, rows: Indices, weights: Floats) -> tuple[Design, Centre, F
     return Design(matrix, np.zeros_like(shifts), weights), Centre(X[rows[0]], shifts), variances
 
 
-def standardised(
+def standardized(
     X: Matrix, rows: Indices, weights: Floats, standardize: bool
 ) -> tuple[Design, Scaling]:
     design, middle, variances = centre(X, rows, weights)

@@ -15,7 +15,7 @@ from regbench.objective.path import Path
 from regbench.objective.problem import MomentProblem, Problem, RowProblem
 from regbench.training.recipes import learnt_from
 from regbench.training.sample import Sample
-from regbench.training.scaling import Scaling, standardised
+from regbench.training.scaling import Scaling, standardized
 
 _SCORE_ELEMENTS = 2**20  # copied at a time: more take memory, and fewer take more calls
 
@@ -31,8 +31,8 @@ class TrainingSet:
     def of(sample: Sample, rows: Indices) -> "TrainingSet":
         """Features, means and scales are learnt from these rows alone."""
         sample.require_every_class(rows)
-        if sample.recipe:
-            sample = learnt_from(sample, rows).pooled_by()
+        if (learnt := learnt_from(sample, rows)) is not sample:
+            sample = learnt.pooled_by()
         if sample.pool is None:
             return _from_rows(sample, rows)
         moments = sample.pool.training(rows)
@@ -99,7 +99,7 @@ def _from_rows(sample: Sample, rows: Indices) -> TrainingSet:
     if len(sample.gappy):
         X, chosen = X[rows], np.arange(len(rows))
         X = filled(X, observed_means(X, weights))
-    design, scaling = standardised(X, chosen, weights, sample.standardize)
+    design, scaling = standardized(X, chosen, weights, sample.standardize)
     y, target_mean = sample.y[rows], 0.0
     if loss.is_quadratic:
         shift = weights @ (y - y[0])

@@ -77,6 +77,8 @@ class WrongProx(Norm):
 
 @dataclass(frozen=True)
 class Squares(Recipe):
+    takes_sparse = True
+
     def names(self, columns, learnt):
         return [*(f"{name}²" for name in columns), *columns]
 
@@ -118,3 +120,72 @@ class Constant(Model):
 
     def fit(self, rows):
         return lambda X: np.full(X.shape[0], self.value)
+
+
+@dataclass(frozen=True)
+class Huber(Loss):
+    """Its best constant is not the mean."""
+
+    delta: float = 1.0
+    max_curvature = 1.0
+
+    def formulas(self, score, y):
+        clipped = np.minimum(self.delta, np.maximum(score - y, -self.delta))
+        return Terms(score, clipped * (score - y - clipped / 2), clipped)
+
+    def hessian(self, mean, y):
+        return self.delta / np.maximum(np.abs(mean - y), self.delta)
+
+    def link(self, mean):
+        return mean
+
+
+@dataclass(frozen=True)
+class Cauchy(Huber):
+    def formulas(self, score, y):
+        return Terms(score, np.log1p((score - y) ** 2), 2 * (score - y) / (1 + (score - y) ** 2))
+
+
+@dataclass(frozen=True)
+class Shifted(Recipe):
+    """No fit can tell it from the columns themselves."""
+
+    def names(self, columns, learnt):
+        return columns
+
+    def transform(self, X, learnt):
+        return 2 * X - 1
+
+
+@dataclass(frozen=True)
+class Centred(Shifted):
+    def learn(self, rows):
+        return {"means": np.nanmean(rows.X, axis=0), "none": np.empty((0, 2), int)}
+
+    def transform(self, X, learnt):
+        assert learnt["none"].shape == (0, 2)
+        return np.delete(X, learnt["none"], axis=1) - learnt["means"]
+
+
+@dataclass(frozen=True)
+class CentredByBatch(Shifted):
+    def transform(self, X, learnt):
+        return X - X.mean(axis=0)
+
+
+@dataclass(frozen=True)
+class Ragged(Shifted):
+    def learn(self, rows):
+        return {"edges": [[1.0], [1.0, 2.0]]}
+
+
+@dataclass(frozen=True)
+class Infinite(Shifted):
+    def transform(self, X, learnt):
+        return np.where(X > 0, X, -np.inf)
+
+
+@dataclass(frozen=True)
+class LogOdds(Model):
+    def fit(self, rows):
+        return GaussianNB().fit(rows.X, rows.y).predict_log_proba

@@ -194,7 +194,23 @@ def test_a_model_of_format_2_still_opens(examples):
     """The file stands for users' stores, so it is never regenerated."""
     text = (Path(__file__).parents[1] / "tracking" / "format2" / "model.json").read_text()
     stored, X = json.loads(text), np.array([[0.5, -1, 0, 10], [-2, 3, 1, -40]])
-    features = np.hstack([X, (X - stored["recipe"]["learnt"]["knots"]).clip(min=0)])
+    features = np.hstack([X, (X - stored["recipe"]["learnt"]["knots"]["values"]).clip(min=0)])
     expected = np.exp(features @ stored["coefficients"][0] + stored["intercept"])
     assert stored["format"] == 2
     assert_allclose(Predictor.from_json(text).predict(X), expected)
+
+
+def test_runs_under_an_edited_loss_are_ranked_apart(on_claims, command, workdir):
+    (workdir / "child.py").write_text("import poisson\nclass Child(poisson.Poisson): pass\n")
+    words = *on_claims, "-m", "loss=poisson", "loss._target_=child.Child", "lambda=0.1", "workers=1"
+    assert command(*words, "penalty=lasso").status == 0
+    (workdir / "poisson.py").write_text((workdir / "poisson.py").read_text() + "# edited\n")
+    assert command(*words, "penalty=ridge").status == 0
+    assert regbench.compare().dataset.nunique() == 2
+
+
+@pytest.mark.parametrize("word", ["features=hinges", "model=neighbors"])
+def test_sparse_data_is_made_dense_unless_it_is_too_large(word, examples, cli):
+    words = *examples, word, "dataset=sparse-matrix", "dataset.n_samples=100"
+    assert cli(*words, "dataset.n_features=20").status == 0
+    assert "takes_sparse" in cli(*words, "dataset.n_features=1000000", "dataset.density=1e-4").err

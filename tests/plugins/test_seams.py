@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import special
+from scipy import optimize, special
 from sklearn.linear_model import TweedieRegressor
 from sklearn.metrics import log_loss
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -82,6 +82,7 @@ def test_a_loss_that_falls_for_ever_is_refused():
     [
         (parts.WrongGradient, "gradient is not the derivative"),
         (parts.Negative, "is negative"),
+        (parts.Cauchy, "not convex"),
         (parts.Uncompilable, "does not compile"),
     ],
 )
@@ -158,30 +159,38 @@ def test_factors_follow_their_features_from_fold_to_fold():
     assert shuffled.metrics["cv_mse"] == pytest.approx(run(data, spec).metrics["cv_mse"])
 
 
-def test_new_levels_and_gaps_are_treated_alike_with_a_recipe(tmp_path):
-    X, y = draw(90, 2)
-    levels = [*np.resize(list("pqr"), 89), "lone"]
-    table = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "kind": levels, "y": y + np.arange(90) % 3})
+@pytest.mark.parametrize("kind", [parts.Shifted, parts.Centred])
+@pytest.mark.parametrize("n_levels", [3, 600])  # which makes X sparse
+def test_new_levels_and_gaps_are_treated_alike_with_a_recipe(kind, n_levels, tmp_path):
+    X, y = draw(n := 87 + 3 * n_levels, 2)
+    levels = [*(f"l{i % n_levels}" for i in range(n - 1)), "lone"]
+    table = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "kind": levels, "y": y + np.arange(n) % 3})
     table.assign(a=table.a.mask(table.index % 9 == 0)).to_csv(tmp_path / "t.csv", index=False)
-    recipes = None, own("features", parts.Strongest, count=6)  # which only reorders them
-    plain, reordered = (fit_file(tmp_path / "t.csv", penalty="ridge", features=r) for r in recipes)
-    assert reordered.schema.feature_names != plain.schema.feature_names
-    assert reordered.metrics["cv_mse"] == pytest.approx(plain.metrics["cv_mse"])
+    recipes = None, own("features", kind)
+    plain, changed = (fit_file(tmp_path / "t.csv", penalty="ridge", features=r) for r in recipes)
+    assert changed.metrics["cv_mse"] == pytest.approx(plain.metrics["cv_mse"])
 
     def predict(result):
         predictor = Predictor.from_json(Predictor.of(result).to_json())
-        new = pd.DataFrame({"a": [np.nan, 1], "b": [0.5, 2], "kind": ["q", "new"]})
+        new = pd.DataFrame({"a": [np.nan, 1], "b": [0.5, 2], "kind": ["l1", "new"]})
         rows = rows_from_frame(predictor, new)
         return predictor.predict(rows.X, rows.offsets)
 
-    assert_allclose(predict(reordered), predict(plain))
+    assert_allclose(predict(changed), predict(plain))
 
 
-def test_a_recipe_must_name_what_it_makes():
-    with pytest.raises(
-        InputError, match=r"names 6 features, but made a matrix of shape \(60, 12\)"
-    ):
-        run(dataset(*draw()), features=own("features", parts.Miscounted))
+@pytest.mark.parametrize(
+    ("kind", "cause"),
+    [
+        (parts.Miscounted, r"names 6 features, but made a matrix of shape \(60, 12\)"),
+        (parts.CentredByBatch, "depend on the other rows"),
+        (parts.Ragged, "learnt 'edges', which is no array"),
+        (parts.Infinite, "features=infinite is at fault: 'x1' holds infinity"),
+    ],
+)
+def test_an_unsound_recipe_is_refused(kind, cause):
+    with pytest.raises(InputError, match=cause):
+        run(dataset(*draw()), features=own("features", kind))
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -202,3 +211,21 @@ def test_predictions_that_cannot_be_scored_are_refused(classes, value, cause):
     data = dataset(*draw(classes=classes), classes=classes)
     with pytest.raises(InputError, match=cause):
         run(data, model=own("model", parts.Constant, value=value))
+
+
+def test_scores_are_not_taken_for_probabilities():
+    with pytest.raises(InputError, match="probabilities that sum to 1"):
+        run(dataset(*draw(classes=3), classes=3), model=own("model", parts.LogOdds))
+
+
+@pytest.mark.parametrize("delta", [0.01, 1])
+def test_the_baseline_of_a_loss_is_its_own_best_constant(delta):
+    (X, y), loss = amounts(), parts.Huber(delta)
+    result = run(dataset(X, y := y + X[:, 0]), loss=own("loss", parts.Huber, delta=delta))
+    best = optimize.minimize_scalar(lambda at: special.huber(delta, y - at).sum(), tol=1e-12).x
+    assert result.converged
+    assert result.path.n_nonzero[0] == 0
+    assert result.path.intercepts[0, 0] == pytest.approx(best, abs=delta / 100)
+    assert loss.null_scores(y[None], np.full(90, 1 / 90)) == pytest.approx(best, abs=delta / 100)
+    empty = run(dataset(X, y), lam=1e6, loss=own("loss", parts.Huber, delta=delta)).metrics
+    assert empty["cv_deviance"] == pytest.approx(empty["baseline_deviance"], rel=1e-4)

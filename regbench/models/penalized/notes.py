@@ -8,8 +8,14 @@ from regbench.models.penalized.methods import mix_of
 from regbench.models.penalized.score_test import separates_classes
 from regbench.models.penalized.stability import THRESHOLD, Stability
 from regbench.penalties.elastic_net import ElasticNet
+from regbench.solvers.auto import Auto
+from regbench.solvers.base import Needs
 
 _NEXT_TO_NONE = 0.01
+_CHECK_THE_PLUGIN = (
+    "Check the plug-in: a loss must be smooth, with a hessian above 0, and a penalty's prox must "
+    "agree with its kkt_violations."
+)
 _SEPARABLE = (
     "The classes are separable: the model gets every training row right, so only the penalty keeps "
     "its coefficients finite. Trust their signs more than their sizes, and expect probabilities "
@@ -23,10 +29,15 @@ def convergence_notes(fit: PenalizedFit) -> Iterator[str]:
         scaling = (
             "" if fit.whole.sample.standardize else " Standardizing the columns may also help."
         )
+        needs = Needs(loss=type(fit.whole.problem.loss), penalty=type(fit.final.penalty))
+        measure = "gap" if needs.penalty is ElasticNet else "KKT residual"
+        remedy = fitter.solver.remedy
+        if needs.has_plugin and isinstance(fitter.solver, Auto):
+            remedy = _CHECK_THE_PLUGIN
         yield (
-            f"Not converged: solver={fitter.solver.name} stopped at a gap of "
+            f"Not converged: solver={fitter.solver.name} stopped at a {measure} of "
             f"{fitter.worst_gap:.1e}, above the tolerance {fitter.tol:g}. "
-            f"{fitter.solver.remedy}{scaling}"
+            f"{remedy}{scaling}"
         )
 
 

@@ -56,7 +56,8 @@ class SharedHessian:
         problem = self._task.problem.rows
         self._hessian = loss_hessian(problem, means, is_working, self._may_approximate)
         self._working, self._age = is_working.ravel().nonzero()[0], 0
-        passes = 1 + len(self._working) ** 2 / (64 * is_working.size)  # that it has cost
+        # The more passes over the rows a Hessian costs, the longer it is kept.
+        passes = 1 + len(self._working) ** 2 / (64 * is_working.size)
         self._budget = 0.25 * passes**0.5
 
     def _minimum(self, start: Floats, gradients: Floats, rates: Floats) -> Floats:

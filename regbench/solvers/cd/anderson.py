@@ -4,7 +4,8 @@ from regbench.arrays import Floats
 from regbench.compiled import routine
 from regbench.linalg.lanes import blank, each, load, store
 
-DEPTH = 6  # epochs between extrapolations. More give better jumps, less often and ill-conditioned
+# Epochs between extrapolations. A longer history gives better jumps, but fewer of them.
+DEPTH = 6
 
 
 @routine

@@ -21,7 +21,7 @@ from regbench.solvers.pathwise.warm_start import extrapolated, extrapolated_to_z
 _BACKTRACK = 0.3  # of a step that failed. Lower saves passes over the rows, but wastes progress
 _BLOW_UP = 1e3  # a step that multiplies the objective by this is divided by it
 _ROUNDING_FLOOR = 1e-9  # below this, an error that has stopped falling is taken for rounding
-_MAX_STALLS = 8  # such steps, before the fit is given up. More seldom gain a digit
+_MAX_STALLS = 8  # such steps, before the fit is given up. Further ones rarely gain a digit
 _ULP = 2e-16
 _MARGIN = 0.9  # of the tolerance: a fit is scored again among all features, with other rounding
 # Caps on a warm start. Higher ones save steps on a smooth path, and overshoot at its kinks.
