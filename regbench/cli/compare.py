@@ -30,14 +30,14 @@ def main(args: list[str]) -> None:
         return say(__doc__.rstrip())
     words = _DEFAULTS | subcommand_values(args, [*RANKING_KEYS, "output"])
     require_choice("output", words["output"], ("table", "csv"))
-    boards, finding, written = rank_stored_runs(words, Listener(progress_display, warn))
+    boards, findings, written = rank_stored_runs(words, Listener(progress_display, warn))
     if words["output"] == "csv":
         sys.stdout.write(leaderboard_csv(boards))
         for caution in cautions(boards):
             warn(caution)
     else:
         print_leaderboards(boards)
-        if finding:
+        for finding in findings:
             print_finding(finding)
     for path in written:
         (warn if words["output"] == "csv" else say)(f"Wrote {path}")

@@ -31,7 +31,7 @@ def comparison_page(
     boards: Sequence[Leaderboard],
     source: str,
     charts: Callable[[Leaderboard], Sequence[Chart]] | None = None,
-    finding: Finding | None = None,
+    findings: Sequence[Finding] = (),
 ) -> str:
     """`source` says whose runs these are. Without `charts` it needs no matplotlib, and is quick."""
     environment = Environment(
@@ -50,7 +50,7 @@ def comparison_page(
         extent=f"{counted(n_runs, 'run')} on {counted(len(boards), 'dataset')}",
         today=date.today(),
         version=__version__,
-        finding=finding,
+        findings=findings,
         boards=boards,
         charts=[charts(board) for board in boards[:MOST_CHARTED]] if charts else [],
         tables=tables,

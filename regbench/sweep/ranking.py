@@ -20,7 +20,7 @@ RANKING_KEYS = ("sweep", *_OPENINGS)
 
 class Ranking(NamedTuple):
     boards: list[Leaderboard]
-    finding: Finding | None  # of the sweep's study
+    findings: list[Finding]  # of the studies among the runs
     written: list[Path]
 
 
@@ -34,31 +34,33 @@ def rank_stored_runs(words: Mapping[str, str], listener: Listener) -> Ranking:
     store = connect(tracking_from(words), listener.notify)
 
     from regbench.tracking.history import experiment_runs, sweep_runs
-    from regbench.tracking.summary import read_summary
+    from regbench.tracking.summary import read_summary, study_summaries
 
     with listener.progress() as progress:
         progress("Reading runs", 0, 0)
         if "sweep" in words:
             summary = read_summary(store, words["sweep"])
-            source, finding = f"sweep {summary.sweep}", summary.finding
+            source, summaries = f"sweep {summary.sweep}", [summary]
             runs = sweep_runs(store, summary.sweep, summary.members)
         else:
-            source, finding = f"experiment {store.experiment_name}", None
+            source = f"experiment {store.experiment_name}"
+            summaries = study_summaries(store, listener.notify)
             runs = experiment_runs(store)
         if not runs:
             raise InputError(
                 f"{store.shown_uri} has no finished runs of {source}. "
                 "Run a sweep, as in `regbench -m penalty=ridge,lasso`, and give sweep=last."
             )
-        boards = leaderboards(runs)
+        boards, ids = leaderboards(runs), {run.run_id for run in runs}
+        findings = [one.finding for one in summaries if one.finding and ids & {*one.members}]
         if "csv" in files:
             _write(files["csv"], leaderboard_csv(boards))
         if "report" in files:
             from regbench.report.figures.boards import board_charts
 
             progress("Drawing the report", 0, 0)
-            _write(files["report"], comparison_page(boards, source, board_charts, finding))
-    return Ranking(boards, finding, list(files.values()))
+            _write(files["report"], comparison_page(boards, source, board_charts, findings))
+    return Ranking(boards, findings, list(files.values()))
 
 
 def _writable(key: str, name: str) -> Path:

@@ -6,6 +6,7 @@ KIND = "regbench.kind"  # "fit" or "summary"
 FORMAT = "regbench.format"
 VERSION = "regbench.version"
 SWEEP = "regbench.sweep"
+REPEATED = "regbench.repeated"  # when a summary's sweep last found all its jobs done, in ms
 FINGERPRINT = "regbench.fingerprint"  # of config, data and code together
 CODE = "regbench.code"
 DATA = "regbench.data"  # a digest of fixed data's source, such as a file; a draw has none

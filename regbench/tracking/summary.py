@@ -2,17 +2,19 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from mlflow.entities import Run
 from mlflow.utils.file_utils import local_file_uri_to_path
-from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
+from mlflow.utils.mlflow_tags import MLFLOW_RUN_NAME, MLFLOW_RUN_NOTE
 from mlflow.utils.uri import is_local_uri
 
 from regbench.errors import InputError
 from regbench.report.leaderboard import Leaderboard
 from regbench.report.page import comparison_page
+from regbench.report.runs import grouped
 from regbench.report.studies.base import Finding
 from regbench.report.tables import leaderboard_csv
 from regbench.report.text import counted, listed
@@ -56,12 +58,13 @@ def write_summary(store: Store, summary: Summary, boards: Sequence[Leaderboard])
     ).encode()
     fingerprint = hashlib.sha256(content + (finding.figure if finding else b"")).hexdigest()
     if earlier := _newest(store, f"{SUMMARIES} AND tags.`{names.FINGERPRINT}` = '{fingerprint}'"):
-        return earlier
+        store.client.set_tag(earlier.info.run_id, names.REPEATED, int(time.time() * 1000))
+        return store.client.get_run(earlier.info.run_id)
     files = {
         SWEEP_FILE: content,
         "leaderboard.csv": leaderboard_csv(boards).encode(),
         "leaderboard.html": comparison_page(
-            boards, f"sweep {summary.sweep}", None, finding
+            boards, f"sweep {summary.sweep}", None, [finding] if finding else []
         ).encode(),
     }
     if finding:
@@ -88,10 +91,20 @@ def figure_location(run: Run) -> str:
     return without_credentials(uri)
 
 
+def summary_runs(store: Store) -> list[Run]:
+    """The experiment's summary runs, that of the sweep last run first."""
+    return sorted(store.reader.tagged(names.KIND, "summary"), key=last_run_at, reverse=True)
+
+
+def last_run_at(run: Run) -> int:
+    """In milliseconds since 1970. A sweep that is run again keeps its summary run."""
+    return int(run.data.tags.get(names.REPEATED) or run.info.end_time or run.info.start_time)
+
+
 def read_summary(store: Store, sweep: str) -> Summary:
     """`sweep` is an id, or `last`. One that was interrupted has no summary run, only its fits."""
     if sweep == "last":
-        latest = _newest(store, f"tags.`{names.SWEEP}` != ''")
+        latest = _latest(store, f"{names.FITS} AND tags.`{names.SWEEP}` != ''")
         if latest is None:
             raise InputError(
                 f"The experiment {store.experiment_name!r} has no sweep. Run one, as in "
@@ -99,20 +112,35 @@ def read_summary(store: Store, sweep: str) -> Summary:
             )
         sweep = latest.data.tags[names.SWEEP]
     run = _newest(store, f"{SUMMARIES} AND {in_sweep(sweep)}")
-    if run is None:
-        return Summary(sweep)
+    return _read(store, run) if run else Summary(sweep)
+
+
+def study_summaries(store: Store, notify: Callable[[str], None]) -> list[Summary]:
+    """The latest of each study, last run first."""
+    found = []
+    for run, *_ in grouped(
+        summary_runs(store), lambda run: run.data.tags[MLFLOW_RUN_NAME]
+    ).values():
+        try:
+            found.append(_read(store, run))
+        except InputError as error:  # the fits can be ranked without it
+            notify(str(error))
+    return [summary for summary in found if summary.finding]
+
+
+def _read(store: Store, run: Run) -> Summary:
     content = json.loads(store.read_artifact(run, SWEEP_FILE))
     finding = content["finding"] and Finding(
         content["finding"]["title"],
         tuple(content["finding"]["sentences"]),
         store.read_artifact(run, FIGURE_FILE),
     )
-    return Summary(sweep, content["runs"], finding)
+    return Summary(run.data.tags[names.SWEEP], content["runs"], finding)
 
 
 def latest_fit(store: Store, notify: Callable[[str], None]) -> Run:
     """The latest finished fit or, if a sweep has ended since, its winner, however old that is."""
-    latest = _newest(store, f"tags.`{names.KIND}` != ''")
+    latest = _latest(store, names.FITS)
     if latest and latest.data.tags[names.KIND] == "summary":
         content = json.loads(store.read_artifact(latest, SWEEP_FILE))
         winners = content.get("winners", [])
@@ -128,6 +156,12 @@ def latest_fit(store: Store, notify: Callable[[str], None]) -> Run:
     if latest is None:
         raise InputError(f"The experiment {store.experiment_name!r} has no finished run yet.")
     return latest
+
+
+def _latest(store: Store, fits: str) -> Run | None:
+    """The newest of the fits that this filter finds, unless a sweep has ended since."""
+    candidates = [*summary_runs(store)[:1], _newest(store, fits)]
+    return max(filter(None, candidates), key=last_run_at, default=None)
 
 
 def _newest(store: Store, filter_string: str) -> Run | None:

@@ -15,7 +15,7 @@ from regbench.tracking.history import experiment_runs, sweep_runs
 from regbench.tracking.names import FITS
 from regbench.tracking.readers import ClientReader, SqliteReader
 from regbench.tracking.record import RunRecord
-from regbench.tracking.summary import SUMMARIES, read_summary
+from regbench.tracking.summary import SUMMARIES, latest_fit, read_summary, summary_runs
 
 SMALL = ("-m", "workers=1", "dataset=sparse", "dataset.n_samples=40", "dataset.n_features=25")
 
@@ -62,6 +62,42 @@ def test_a_sweep_includes_what_it_resumed_and_nothing_else(cli, store):
     assert sorted(regbench.compare().method) == ["baseline", "lasso", "none", "ridge"]
     assert "lasso" in cli(*SMALL, "penalty=ridge,lasso").out
     assert len(list(store.search(SUMMARIES))) == 2
+
+
+def test_the_last_sweep_is_the_one_last_run_though_it_resumed_every_job(cli, store):
+    def last():
+        methods = sorted({*regbench.compare("sweep=last").method} - {"baseline"})
+        return methods, latest_fit(store, print).data.params["penalty"]
+
+    cli(*SMALL, "penalty=none,ridge")
+    cli(*SMALL, "penalty=lasso")
+    newer, older = (run.info.run_id for run in summary_runs(store))
+    assert last() == (["lasso"], "lasso")
+    cli(*SMALL, "penalty=none,ridge")
+    assert last() == (["none", "ridge"], "ridge")
+    for reading in store, through_client(store):
+        assert [run.info.run_id for run in summary_runs(reading)] == [older, newer]
+    cli(*SMALL[1:], "penalty=elastic-net")
+    assert last() == (["none", "ridge"], "elastic-net")
+    cli(*SMALL, "penalty=lasso")
+    assert last() == (["lasso"], "lasso")
+    cli(*SMALL, "penalty=adaptive-lasso")
+    store.client.delete_run(summary_runs(store)[0].info.run_id)  # as if it had been interrupted
+    assert last() == (["adaptive-lasso"], "adaptive-lasso")
+
+
+def test_plain_compare_has_the_latest_finding_of_a_study(cli, store, workdir):
+    for seeds in "seed=0,1", "seed=0,1,2":
+        cli("study=zou-hastie", "workers=1", "dataset.example=1", seeds)
+    study = read_summary(store, "last")
+    cli(*SMALL, "penalty=ridge,lasso")
+    assert cli("compare").out.count(study.finding.sentences[0]) == 1
+    page = (workdir / "regbench-report.html").read_text(encoding="utf-8")
+    assert page.count("data:image/png") == 1
+    assert base64.b64encode(study.finding.figure).decode() in page
+    assert study.finding.title not in cli("compare", "sweep=last", "report=none").out
+    store.delete_runs(study.members)
+    assert study.finding.title not in cli("compare", "report=none").out
 
 
 def test_an_interrupted_sweep_has_no_summary_and_is_still_compared(cli, store):
