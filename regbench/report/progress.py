@@ -72,8 +72,11 @@ class _Display:
             self.finished.wait()
 
     def write_lines(self) -> None:
+        written = None
         while not self.finished.wait(LOG_LINE_SECONDS):
-            warn(f"{self.stage.what} {self.stage.status()}")
+            stage = self.stage
+            if written != (written := (stage.what, stage.done)):  # the same line again says nothing
+                warn(f"{stage.what} {stage.status()}")
 
 
 @contextmanager

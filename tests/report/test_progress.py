@@ -22,6 +22,18 @@ def test_quick_work_shows_nothing(stream, monkeypatch):
     assert sys.stderr.getvalue() == ""
 
 
+def test_a_log_gets_no_line_twice(monkeypatch):
+    monkeypatch.setattr(progress, "LOG_LINE_SECONDS", 0.01)
+    monkeypatch.setattr(sys, "stderr", stderr := io.StringIO())
+    deadline = time.monotonic() + 30
+    with progress.progress_display() as report:
+        report("Fitting", 0, 0)
+        while "Fitting" not in stderr.getvalue() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        time.sleep(0.1)
+    assert stderr.getvalue().count("Fitting …") == 1
+
+
 @pytest.mark.parametrize("stream", [Terminal, io.StringIO])
 def test_long_work_shows_the_time_left_on_stderr(stream, monkeypatch, capsys):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0.01)
