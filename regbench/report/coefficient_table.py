@@ -1,6 +1,8 @@
 """A run's largest coefficients, as the terminal shows them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 from rich.table import Table
@@ -8,17 +10,27 @@ from rich.table import Table
 from regbench.arrays import Floats
 from regbench.evaluation.cautions import LARGEST_SHOWN, rests_on_few_rows
 from regbench.report.coefficients import INTERCEPT, output_classes
+from regbench.report.columns import mean_counts, numbers
 from regbench.report.console import plain
-from regbench.report.text import number, shortened
+from regbench.report.labels import shortened_apart
 from regbench.result import LinearModel, Result
 
-_DETAILS: dict[str, tuple[str, Callable[[float], str]]] = {
-    "posterior_sd": ("posterior sd", number),
-    "true": ("true", number),
-    "standardized": ("standardized", number),
-    "selection_frequency": ("folds kept", "{:.0%}".format),
-    "stability": ("stability", lambda share: "forced" if np.isnan(share) else f"{share:.0%}"),
-    "rows": ("rows", lambda count: "" if np.isnan(count) else f"{count:,.0f}"),
+NAME_WIDTH = 32
+
+_numbers = partial(numbers, digits=4)
+
+
+def _percents(shares: Sequence[float]) -> list[str]:
+    return ["forced" if np.isnan(share) else f"{share:.0%}" for share in shares]
+
+
+_DETAILS: dict[str, tuple[str, Callable[[Sequence[float]], list[str]]]] = {
+    "posterior_sd": ("posterior sd", _numbers),
+    "true": ("true", _numbers),
+    "standardized": ("standardized", _numbers),
+    "selection_frequency": ("folds kept", _percents),
+    "stability": ("stability", _percents),
+    "rows": ("rows", mean_counts),
 }
 
 
@@ -32,8 +44,7 @@ def largest_coefficients(result: Result, model: LinearModel) -> Table:
         np.isnan(result.coefficient_details["rows"][at]) for at in largest
     ):
         del details["rows"]  # no level is shown
-    classes = output_classes(result) or ()
-    by_class = len(classes) > 1
+    by_class = len(model.coef) > 1
     table = Table(box=None, pad_edge=False, header_style="cyan")
     table.title_justify = table.caption_justify = "left"
     table.add_column("feature", overflow="fold")
@@ -42,20 +53,24 @@ def largest_coefficients(result: Result, model: LinearModel) -> Table:
     for heading in ("coefficient", *(heading for heading, _ in details.values())):
         table.add_column(heading, justify="right", no_wrap=True)
 
-    def add_row(name: str, output: int, values: list[str]) -> None:
-        label = [plain(shortened(classes[output], 16))] if by_class else []
-        table.add_row(plain(shortened(name, 28)), *label, *values)
-
-    for output, feature in largest:
-        values = [number(model.coef[output, feature])]
-        for key, (_, written) in details.items():
-            values.append(written(result.coefficient_details[key][output, feature]))
-        add_row(result.schema.feature_names[feature], output, values)
-    hidden = np.count_nonzero(model.coef) - table.row_count
-    if len(model.intercept) == 1:
-        add_row(INTERCEPT, 0, [number(model.intercept[0])])
+    all_names, all_classes = result.schema.feature_names, result.schema.classes or ()
+    classes = shortened_apart(output_classes(result) or (), 16 if by_class else 40, all_classes)
+    names = shortened_apart([all_names[j] for _, j in largest], NAME_WIDTH, among=all_names)
+    intercept = model.intercept.tolist() if len(model.intercept) == 1 else []
+    columns = [
+        [*names, *[INTERCEPT] * len(intercept)],
+        *([[classes[output] for output, _ in largest]] if by_class else []),
+        _numbers([*(model.coef[at] for at in largest), *intercept]),
+        *(
+            written([result.coefficient_details[key][at] for at in largest])
+            for key, (_, written) in details.items()
+        ),
+    ]
+    for row in zip_longest(*columns, fillvalue=""):
+        table.add_row(*map(plain, row))
+    hidden = np.count_nonzero(model.coef) - len(largest)
     if len(classes) == 1:
-        table.title = plain(f"Log odds of the class {shortened(classes[0], 28)}", "dim")
+        table.title = plain(f"Log odds of the class {classes[0]}", "dim")
     if hidden:
         table.caption = plain(f"and {hidden:,} more in coefficients.csv", "dim")
     return table

@@ -1,7 +1,7 @@
 """The comparison as one self-contained page of HTML, with no script and no outside file."""
 
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -11,9 +11,11 @@ from regbench import __version__
 from regbench.report import verdict
 from regbench.report.entries import Entry
 from regbench.report.leaderboard import Leaderboard
+from regbench.report.palette import method_colours
 from regbench.report.studies.base import Finding
 from regbench.report.tables import explained, tables
 from regbench.report.text import counted, printable
+from regbench.report.winner import FIRST_LISTED, winners_coefficients
 
 SIGNATURE = "<!doctype html><!-- regbench report -->"
 MOST_CHARTED = 12  # datasets; each takes about half a second to draw
@@ -30,10 +32,14 @@ class Chart:
 def comparison_page(
     boards: Sequence[Leaderboard],
     source: str,
-    charts: Callable[[Leaderboard], Sequence[Chart]] | None = None,
+    charts: Callable[[Leaderboard, Mapping[str, str]], Sequence[Chart]] | None = None,
     findings: Sequence[Finding] = (),
+    is_study: bool = False,
 ) -> str:
-    """`source` says whose runs these are. Without `charts` it needs no matplotlib, and is quick."""
+    """`source` says whose runs these are. If they are one study's, its title is the headline.
+
+    Without `charts` it reads no path or coefficients, needs no matplotlib, and is quick.
+    """
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -43,6 +49,7 @@ def comparison_page(
     )
     environment.filters["printable"] = printable
     environment.filters["base64"] = lambda content: b64encode(content).decode()
+    colour = method_colours(boards) if charts else {}
     n_runs = sum(len(entry.runs) for board in boards for entry in board.entries)
     return environment.get_template("report.html").render(
         signature=SIGNATURE,
@@ -52,7 +59,10 @@ def comparison_page(
         version=__version__,
         findings=findings,
         boards=boards,
-        charts=[charts(board) for board in boards[:MOST_CHARTED]] if charts else [],
+        charts=[charts(board, colour) for board in boards[:MOST_CHARTED]] if charts else [],
+        first_listed=FIRST_LISTED,
+        is_study=is_study,
+        coefficients=winners_coefficients,
         tables=tables,
         key=explained([table for board in boards for table in tables(board)]),
         words=verdict,

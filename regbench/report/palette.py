@@ -41,12 +41,14 @@ def method_colours(boards: Sequence[Leaderboard]) -> dict[str, str]:
     A method has one colour on all the boards, and shares it with no other on any of them. The
     points of a curve have the curve's.
     """
-    charts, methods, found = [], {}, {}
+    charts = []
+    methods: dict[str, Hashable] = {}
     for board in boards:
         entries = [*board.ranked, *board.unranked]
         charts.append([item.label for items in (entries, board.curves) for item in items])
         methods |= {entry.label: frozenset(entry.runs[0].method.items()) for entry in entries}
     colour = _assigned(charts, methods)
+    found: dict[str, str] = {}
     for board in boards:
         for curve in board.curves:
             found |= {point.label: colour[curve.label] for point in curve.points.values()}

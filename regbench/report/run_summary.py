@@ -8,11 +8,12 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from regbench.arrays import Floats
+from regbench.arrays import Floats, Indices
 from regbench.evaluation.cautions import LARGEST_SHOWN
 from regbench.evaluation.comparison import baseline_difference, is_lower
-from regbench.report.coefficient_table import largest_coefficients
+from regbench.report.coefficient_table import NAME_WIDTH, largest_coefficients
 from regbench.report.console import plain, say, show
+from regbench.report.labels import shortened_apart
 from regbench.report.text import (
     LOSS_NAMES,
     capitalized,
@@ -24,7 +25,6 @@ from regbench.report.text import (
     number,
     p_value,
     percent,
-    shortened,
     typeable,
     with_error,
 )
@@ -181,14 +181,20 @@ def _stable(result: Result) -> str:
     if not (count := int(result.metrics.get("n_stable", 0))):
         return ""
     order = np.argsort(-result.coefficient_details["stability"][0], kind="stable")[:count]
-    return listed([shortened(result.schema.feature_names[j], 28) for j in order], LARGEST_SHOWN)
+    return _features(result, order)
 
 
 def _forced(result: Result) -> str:
     """Unpenalised features, which stability selection does not judge."""
     shares = result.coefficient_details.get("stability", np.empty((1, 0)))[0]
-    names = [result.schema.feature_names[j] for j in np.flatnonzero(np.isnan(shares))]
-    return listed([shortened(name, 28) for name in names], LARGEST_SHOWN)
+    return _features(result, np.flatnonzero(np.isnan(shares)))
+
+
+def _features(result: Result, positions: Indices) -> str:
+    names = result.schema.feature_names
+    chosen = [names[j] for j in positions]
+    chosen[:LARGEST_SHOWN] = shortened_apart(chosen[:LARGEST_SHOWN], NAME_WIDTH, among=names)
+    return listed(chosen, LARGEST_SHOWN)
 
 
 def _sparsity(result: Result, coef: Floats) -> str:

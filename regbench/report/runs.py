@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from regbench.arrays import Floats
 from regbench.job import PENALTY_SHARES
 from regbench.prediction.predictor import Predictor
 from regbench.report.text import typeable
@@ -26,6 +27,14 @@ _NO_PART_OF_METHOD = ("seed", "stability")
 
 
 @dataclass(frozen=True)
+class StoredCoefficients:
+    features: Sequence[str]
+    classes: Sequence[str]  # empty for a target of numbers
+    n_samples: int
+    columns: Mapping[str, Floats]  # those of coefficients.csv, each of shape (outputs, features)
+
+
+@dataclass(frozen=True)
 class FinishedRun:
     run_id: str
     params: Params
@@ -41,6 +50,7 @@ class FinishedRun:
     generator: str | None = None  # a digest of the source of a user's own dataset
     sweep: str | None = None
     cautions: Sequence[str] = ()
+    coefficients: Callable[[], StoredCoefficients] | None = None
 
     @property
     def seed(self) -> int:

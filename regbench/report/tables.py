@@ -3,21 +3,23 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from regbench.data.tables.export import csv_text
 from regbench.evaluation.comparison import LEVEL, NEGLIGIBLE
+from regbench.report.columns import durations, estimates, intervals, mean_counts, numbers, shares
 from regbench.report.entries import Entry, ValidationCurve
 from regbench.report.leaderboard import BASELINE, Leaderboard
-from regbench.report.text import LOSS_NAMES, duration, number, typeable, with_error
+from regbench.report.text import LOSS_NAMES, typeable
 from regbench.report.verdict import standing
 
 MOST_CURVE_ROWS = 15  # more shows a finer curve, but scrolls the ranking off the screen
 
-_MEANS: dict[str, tuple[str, Callable[[float], str]]] = {
-    "n_nonzero": ("non-zero", lambda count: number(count, 3)),
-    "support_f1": ("F1", "{:.2f}".format),
-    "coef_sd": ("coef sd", lambda spread: number(spread, 2)),
-    "fit_seconds": ("time", duration),
+_MEANS: dict[str, tuple[str, Callable[[Sequence[float]], list[str]]]] = {
+    "n_nonzero": ("non-zero", mean_counts),
+    "support_f1": ("F1", shares),
+    "coef_sd": ("coef sd", partial(numbers, digits=2)),
+    "fit_seconds": ("time", durations),
 }
 _MEANINGS = {
     **dict.fromkeys(LOSS_NAMES.values(), "held out, ± standard error"),
@@ -84,12 +86,11 @@ def _table(
     """A column in which no row has anything is left out."""
     entries = [entry for _, entry in named]
     columns = {
-        board.loss_name: [_error(entry) for entry in entries],
-        "vs best": [_difference(board, entry) for entry in entries],
+        board.loss_name: estimates([e.error for e in entries], [e.standard_error for e in entries]),
+        "vs best": _differences(board, entries),
     }
     for metric, (name, written) in _MEANS.items():
-        means = [entry.mean(metric) for entry in entries]
-        columns[name] = ["" if math.isnan(mean) else written(mean) for mean in means]
+        columns[name] = written([entry.mean(metric) for entry in entries])
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     rows = [
         LeaderboardRow(entry, standing(board, entry), name, tuple(cells))
@@ -98,18 +99,15 @@ def _table(
     return LeaderboardTable((heading, *columns), tuple(rows))
 
 
-def _error(entry: Entry) -> str:
-    return with_error(entry.error, entry.standard_error)
-
-
-def _difference(board: Leaderboard, entry: Entry) -> str:
-    difference = entry.difference
-    if difference is None:
-        return ""
-    if max(-difference.low, difference.high) <= NEGLIGIBLE * board.ranked[0].error:
-        return "same"
-    mean, low, high = (number(v, 2) for v in (difference.mean, difference.low, difference.high))
-    return f"{'+' * (difference.mean > 0)}{mean} [{low}, {high}]"
+def _differences(board: Leaderboard, entries: Sequence[Entry]) -> list[str]:
+    apart = {
+        entry: (difference.mean, difference.low, difference.high)
+        for entry in entries
+        if (difference := entry.difference)
+        and not max(-difference.low, difference.high) <= NEGLIGIBLE * board.ranked[0].error
+    }
+    cells = dict(zip(apart, intervals(list(apart.values())), strict=True))
+    return [cells.get(entry, "same" if entry.difference else "") for entry in entries]
 
 
 def records(boards: Sequence[Leaderboard]) -> list[list[object]]:

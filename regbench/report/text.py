@@ -17,7 +17,7 @@ def printable(text: str) -> str:
 
 
 def shortened(text: str, width: int) -> str:
-    """Printable text cut in the middle, since long names often differ only at the end."""
+    """Printable text cut in the middle. For one of a list, see `labels.shortened_apart`."""
     text = printable(text)
     if len(text) <= width:
         return text
@@ -29,7 +29,20 @@ def number(value: float, digits: int = 4) -> str:
     """Significant digits, with an exponent only for the very large and the very small."""
     if 10**digits <= abs(value) + 0.5 < 1e7:
         return f"{value:,.0f}"
-    return re.sub(r"e\+?(-?)0?", r"e\1", f"{value + 0.0:,.{digits}g}")  # + 0.0 turns -0.0 to 0.0
+    return _short_exponent(f"{value + 0.0:,.{digits}g}")  # + 0.0 turns -0.0 to 0.0
+
+
+def scientific(value: float, digits: int) -> str:
+    return _short_exponent(f"{value + 0.0:.{digits - 1}e}")
+
+
+def trimmed(text: str) -> str:
+    """Without the zeros that end a number before its exponent."""
+    return re.sub(r"\.?0+e", "e", text)
+
+
+def _short_exponent(text: str) -> str:
+    return re.sub(r"e\+?(-?)0?", r"e\1", text)
 
 
 def nines(value: float) -> int:
@@ -39,7 +52,7 @@ def nines(value: float) -> int:
 
 def typeable(value: float) -> str:
     """A setting as it would be typed: six digits of the value and, near 1, of what it lacks."""
-    return re.sub(r"e\+?(-?)0?", r"e\1", f"{value:.{min(6 + nines(value), 16)}g}")
+    return _short_exponent(f"{value:.{min(6 + nines(value), 16)}g}")
 
 
 def with_error(value: float, error: float) -> str:
@@ -50,7 +63,7 @@ def with_error(value: float, error: float) -> str:
         return number(value)
     decimals = 1 - math.floor(math.log10(error))
     if decimals > 5 or abs(value) >= 1e7:
-        return f"{number(value)} ± {number(error, 2)}"
+        return trimmed(f"{scientific(value, 4)} ± {scientific(error, 2)}")
     return f"{value:,.{max(decimals, 0)}f} ± {error:,.{max(decimals, 0)}f}"
 
 

@@ -4,11 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 
 from regbench.evaluation.comparison import is_lower
+from regbench.report.columns import mean_counts
 from regbench.report.entries import Entry, ValidationCurve
 from regbench.report.leaderboard import Leaderboard
-from regbench.report.text import counted, listed, number, p_value, percent
+from regbench.report.text import counted, listed, p_value, percent
 
-_DATASETS_IN_A_SENTENCE = 3  # more would be hard to read, so winners are then only counted
+# More of any of these would be hard to read, so outcomes are then only counted.
+_DATASETS_IN_A_SENTENCE = 3
+_LETTERS_IN_A_SENTENCE = 200
+_WINNERS_NAMED = 3
+
+_NO_WINNER = "nothing clearly beats the baseline"
+_NO_RIVALS = "there is nothing to rank"
+_TIE = "the best methods are tied"
 
 
 def verdict(board: Leaderboard) -> str:
@@ -65,8 +73,9 @@ def _lead(board: Leaderboard) -> str:
 def _tie_break(board: Leaderboard) -> str:
     if not (tied := [entry for entry in board.tied if entry.is_linear]):
         return f"{min(board.tied, key=lambda entry: entry.mean('fit_seconds')).name} is the fastest"
-    fewest = number(min(entry.mean("n_nonzero") for entry in tied), 3)  # as the table shows it
-    sparsest = [entry for entry in tied if number(entry.mean("n_nonzero"), 3) == fewest]
+    least = round(min(entry.mean("n_nonzero") for entry in tied), 1)  # as the table shows it
+    sparsest = [entry for entry in tied if round(entry.mean("n_nonzero"), 1) == least]
+    (fewest,) = mean_counts([least])
     fastest = min(sparsest, key=lambda entry: entry.mean("fit_seconds"))
     if len(sparsest) == len(board.tied):
         return f"they are equally sparse, and {fastest.name} is the fastest"
@@ -77,26 +86,52 @@ def _tie_break(board: Leaderboard) -> str:
 
 
 def headline(boards: Sequence[Leaderboard]) -> str:
-    """One sentence for all datasets. It counts winners, and never sets errors side by side."""
+    """The verdict on all datasets. It counts winners, and never sets errors side by side."""
     if len(boards) == 1:
         return verdict(boards[0])
     if len(boards) <= _DATASETS_IN_A_SENTENCE:
-        return "On " + "; on ".join(f"{board.title}, {_outcome(board)}" for board in boards) + "."
-    outcomes = Counter(_outcome(board, brief=True) for board in boards).most_common()
-    tally = listed([f"{outcome} on {count}" for outcome, count in outcomes], most=len(outcomes))
-    return f"Of {len(boards)} datasets, {tally}."
+        sentence = " ".join(f"On {board.title}, {outcome(board)}." for board in boards)
+        if len(sentence) <= _LETTERS_IN_A_SENTENCE:
+            return sentence
+    outcomes = Counter(outcome(board, brief=True) for board in boards)
+    if len(outcomes) == 1:
+        return f"On all {len(boards)} datasets, {next(iter(outcomes))}.{_steadiest(boards)}"
+    undecided = [(one, outcomes.pop(one, 0)) for one in (_TIE, _NO_WINNER, _NO_RIVALS)]
+    wins = outcomes.most_common()
+    if len(wins) > _WINNERS_NAMED + 1:
+        rest = sum(count for _, count in wins[_WINNERS_NAMED:])
+        wins[_WINNERS_NAMED:] = [("other methods win", rest)]
+    tally = listed([f"{one} on {count}" for one, count in wins]) or "none has a clear winner"
+    others = "".join(f" On {count}, {one}." for one, count in undecided if count)
+    return f"Of {len(boards)} datasets, {tally}.{others}{_steadiest(boards)}"
 
 
-def _outcome(board: Leaderboard, brief: bool = False) -> str:
+def _steadiest(boards: Sequence[Leaderboard]) -> str:
+    """Where there are ties, wins alone would hide a method that is seldom behind."""
+    outcomes = [(board, outcome(board, brief=True)) for board in boards]
+    if all(found != _TIE for _, found in outcomes):
+        return ""
+    decided = [board for board, found in outcomes if found not in (_NO_WINNER, _NO_RIVALS)]
+    if len({frozenset(entry.label for entry in board.ranked) for board in decided}) > 1:
+        return ""  # the count would favour whichever was run most
+    counts = Counter(entry.name for board in decided for entry in board.tied)
+    most = max(counts.values())
+    names = [name for name, count in counts.items() if count == most]
+    if most < 2 or len(names) > _WINNERS_NAMED:
+        return ""
+    where = f"all {most}" if most == len(boards) else most
+    return f" Best or tied for best on {where}: {listed(names)}."
+
+
+def outcome(board: Leaderboard, brief: bool = False) -> str:
+    """The verdict in a clause."""
     if not board.has_winner:
-        return "nothing clearly beats the baseline"
+        return _NO_WINNER
     if sum(entry.converged for entry in board.ranked) < 2:
-        return "there is nothing to rank"
+        return _NO_RIVALS
     if len(board.tied) == 1:
         return _lead(board)
-    if brief:
-        return "there is no clear difference at the top"
-    return f"there is no clear difference between {listed([e.name for e in board.tied], most=4)}"
+    return _TIE if brief else f"{listed([e.name for e in board.tied], most=4)} are tied"
 
 
 def standing(board: Leaderboard, entry: Entry) -> str:

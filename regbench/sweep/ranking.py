@@ -52,14 +52,17 @@ def rank_stored_runs(words: Mapping[str, str], listener: Listener) -> Ranking:
                 "Run a sweep, as in `regbench -m penalty=ridge,lasso`, and give sweep=last."
             )
         boards, ids = leaderboards(runs), {run.run_id for run in runs}
-        findings = [one.finding for one in summaries if one.finding and ids & {*one.members}]
+        studies = [one for one in summaries if one.finding and ids & {*one.members}]
+        findings = [study.finding for study in studies if study.finding]
+        is_study = len(studies) == 1 and ids <= {*studies[0].members}
         if "csv" in files:
             _write(files["csv"], leaderboard_csv(boards))
         if "report" in files:
             from regbench.report.figures.boards import board_charts
 
             progress("Drawing the report", 0, 0)
-            _write(files["report"], comparison_page(boards, source, board_charts, findings))
+            page = comparison_page(boards, source, board_charts, findings, is_study)
+            _write(files["report"], page)
     return Ranking(boards, findings, list(files.values()))
 
 

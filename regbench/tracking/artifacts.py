@@ -1,4 +1,4 @@
-"""The files that keep a run's folds, path and history: plain CSV and NumPy, with no pickle.
+"""The files that keep a run's folds, path and so on: plain CSV and NumPy, with no pickle.
 
 Readers take columns by name and ignore others, so a later release may add some.
 """
@@ -7,23 +7,28 @@ from __future__ import annotations
 
 import csv
 import io
+import json
 from dataclasses import astuple, fields
 from typing import TYPE_CHECKING, Any, get_type_hints
 
 import numpy as np
 
 from regbench.data.tables.export import csv_text
+from regbench.report.runs import StoredCoefficients
 from regbench.result import FoldScore, History, PathSummary, Result
+from regbench.tracking.model import MODEL_FILE
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
 
     from regbench.tracking.store import Store
 
+COEFFICIENTS_FILE = "coefficients.csv"
 FOLDS_FILE = "folds.csv"
 PATH_FILE = "path.npz"
 HISTORY_FILE = "history.csv"
 
+_COEFFICIENT_COLUMNS = ("coefficient", "standardized", "selection_frequency", "rows")
 _FOLD_TYPES = get_type_hints(FoldScore)
 
 
@@ -65,6 +70,22 @@ def read_history(store: Store, run: Run) -> History | None:
     }
     columns["epochs"] = columns["epochs"].astype(np.intp)
     return History(**columns)
+
+
+def read_coefficients(store: Store, run: Run) -> StoredCoefficients:
+    """Names come from the model, since the CSV puts an apostrophe before some. The model is not
+    built, so its plug-ins need not be at hand."""
+    model = json.loads(store.read_artifact(run, MODEL_FILE))
+    header, *rows = csv.reader(io.StringIO(store.read_artifact(run, COEFFICIENTS_FILE).decode()))
+    shape = len(model["intercept"]), 1 + len(model["features"])  # the intercept comes first
+    columns = {
+        name: np.reshape([float(row[place] or "nan") for row in rows], shape)[:, 1:]
+        for place, name in enumerate(header)
+        if name in _COEFFICIENT_COLUMNS
+    }
+    return StoredCoefficients(
+        model["features"], model["classes"] or (), model["n_samples"], columns
+    )
 
 
 def _rows(content: bytes) -> list[dict[str, str]]:

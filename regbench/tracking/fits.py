@@ -10,7 +10,7 @@ from regbench.arrays import Floats, Indices
 from regbench.report.coefficients import coefficients_csv
 from regbench.result import Result
 from regbench.tracking import names
-from regbench.tracking.artifacts import result_files
+from regbench.tracking.artifacts import COEFFICIENTS_FILE, result_files
 from regbench.tracking.dashboard import colour_tags
 from regbench.tracking.model import MODEL_FILE, dataset_input, model_json
 from regbench.tracking.record import RunRecord, description
@@ -58,7 +58,7 @@ def fit_record(
         **{f"figures/{name}": image for name, image in (figures or {}).items()},
     }
     if result.model:
-        files["coefficients.csv"] = coefficients_csv(result).encode()
+        files[COEFFICIENTS_FILE] = coefficients_csv(result).encode()
         files[MODEL_FILE] = model_json(result).encode()
     return replace(
         _record(provenance, tags, files),

@@ -7,7 +7,7 @@ from mlflow.entities import Run
 
 from regbench.report.runs import FinishedRun
 from regbench.tracking import names
-from regbench.tracking.artifacts import read_folds, read_history, read_path
+from regbench.tracking.artifacts import read_coefficients, read_folds, read_history, read_path
 from regbench.tracking.model import read_predictor
 from regbench.tracking.store import Store
 
@@ -38,6 +38,7 @@ def _finished(store: Store, runs: Iterable[Run]) -> list[FinishedRun]:
             generator=run.data.tags.get(names.GENERATOR),
             sweep=run.data.tags.get(names.SWEEP),
             cautions=run.data.tags.get(names.CAUTIONS, "").splitlines(),
+            coefficients=cache(partial(read_coefficients, store, run)),
         )
         for run in runs
     ]

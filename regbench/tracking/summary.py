@@ -64,7 +64,7 @@ def write_summary(store: Store, summary: Summary, boards: Sequence[Leaderboard])
         SWEEP_FILE: content,
         "leaderboard.csv": leaderboard_csv(boards).encode(),
         "leaderboard.html": comparison_page(
-            boards, f"sweep {summary.sweep}", None, [finding] if finding else []
+            boards, f"sweep {summary.sweep}", None, [finding] if finding else [], bool(finding)
         ).encode(),
     }
     if finding:

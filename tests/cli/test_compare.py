@@ -162,6 +162,8 @@ def test_the_report_stands_alone_and_keeps_users_text(cli, store, workdir):
     path = base64.b64decode(charts["lasso solver=auto"]).decode()
     assert "&lt;script&gt;" in path
     assert "$x^$" in path
+    assert "Coefficients of lasso solver=auto" in page
+    assert '<th scope="row">&lt;script&gt;</th>' in page
     assert cli("compare").status == 0  # its own report may be replaced
 
 

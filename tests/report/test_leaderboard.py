@@ -251,6 +251,28 @@ def test_the_headline_counts_wins_over_many_datasets():
     assert headline(leaderboards(runs)) == "Of 4 datasets, lasso wins on 3 and ridge wins on 1."
 
 
+@pytest.mark.parametrize(
+    ("ridge_errors", "expected"),
+    [
+        ([11] * 4, "On all 4 datasets, lasso wins."),
+        ([11, 10], "On sparse snr=0, lasso wins. On sparse snr=1, lasso and ridge are tied."),
+        (
+            [11, 11, 9, 10, 10],
+            "Of 5 datasets, lasso wins on 2 and ridge wins on 1. On 2, the best methods are tied. "
+            "Best or tied for best on 4: lasso.",
+        ),
+    ],
+)
+def test_the_headline_sets_ties_apart_from_wins(ridge_errors, expected):
+    runs = [
+        one
+        for snr, ridge in enumerate(ridge_errors)
+        for penalty, error in [("lasso", 10), ("ridge", ridge + 0.001)]
+        for one in draws(penalty, error, params={"dataset.snr": str(snr)})
+    ]
+    assert headline(leaderboards(runs)) == expected
+
+
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()

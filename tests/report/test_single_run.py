@@ -128,6 +128,25 @@ def test_the_cv_curve_marks_both_choices():
     assert curve.get_xdata()[np.argmin(curve.get_ydata())] == marks["min"]
 
 
+def test_the_path_counts_its_non_zeros_along_the_top():
+    result = fitted()
+    fits.draw_coefficient_path(axes := single_axes("a test"), result.path, result.metrics["lambda"])
+    counts = dict(zip(result.path.lambdas, map(np.count_nonzero, result.path.coefs), strict=True))
+    shown = [int(label.get_text()) for label in axes.get_xticklabels(minor=True)]
+    assert shown == [counts[lam] for lam in axes.get_xticks(minor=True)]
+    assert {0, 3, 6} <= set(shown)
+
+
+def test_long_names_stay_apart_in_the_terminal_and_the_legend(summary):
+    years = [str(year) for year in range(2020, 2026)]
+    names = [f"Consolidated net revenue of {year} in millions of US dollars" for year in years]
+    result = fitted(PenaltySpec("ridge"), names=tuple(names))
+    fits.draw_coefficient_path(axes := single_axes("a test"), result.path, result.metrics["lambda"])
+    legend = " ".join(label.get_text() for label in axes.get_legend().get_texts())
+    for text in summary(result), legend:
+        assert sorted(re.findall(r"[ …](202\d) ", text)) == years
+
+
 @pytest.mark.filterwarnings("error")
 def test_column_names_stay_text(summary):
     result = fitted(PenaltySpec("ridge"), names=AWKWARD)

@@ -37,6 +37,7 @@ def test_a_number_reads_back_as_itself(value):
         (2976.4, 148.2, "2,976 ± 148"),
         (0.0812, 0.0131, "0.081 ± 0.013"),
         (8.4e8, 1.21e8, "8.4e8 ± 1.2e8"),
+        (1.2e7, 3e5, "1.2e7 ± 3e5"),
         (3.0, math.nan, "3"),
         (math.inf, 1, "not finite"),
     ],

@@ -1,22 +1,28 @@
 """The style that all figures share, and their export to PNG and SVG. No pyplot, so no display."""
 
 import io
+import math
+import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
 from matplotlib import style
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.rcsetup import cycler
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from regbench.report.palette import FAINT, INK, MUTED, PALETTE
-from regbench.report.text import number, shortened
+from regbench.report.text import number, printable, scientific, trimmed
 
-_LETTERS_AN_INCH = 14  # of a legend: more packs its columns closer, but may run off the figure
+Weight = Literal["normal", "bold"]
+
+_TITLE_LINE = 0.18  # inches
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,  # a column named `$a$` is not a formula
     "svg.fonttype": "none",
@@ -39,8 +45,9 @@ _STYLE: dict[str, Any] = {
     "grid.color": "#eef0f3",
     "lines.linewidth": 1.8,
     "lines.markersize": 5,
-    "legend.edgecolor": "#e5e7eb",
-    "legend.framealpha": 0.85,
+    "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+    "legend.labelspacing": 0.35,
     "legend.fontsize": 9,
     "legend.handlelength": 1.5,
     "xtick.color": FAINT,
@@ -60,17 +67,66 @@ def figure_style() -> Iterator[None]:
 
 def single_axes(title: str, size: tuple[float, float] = (6.4, 4.2)) -> Axes:
     """A new figure's only axes. Margins are fixed: an automatic layout would draw it twice."""
-    left, bottom, right, top = 0.9 / size[0], 0.5 / size[1], 0.15 / size[0], 0.33 / size[1]
+    left, bottom, right, top = 0.95 / size[0], 0.5 / size[1], 0.25 / size[0], 0.33 / size[1]
     axes = Figure(figsize=size).add_axes((left, bottom, 1 - left - right, 1 - bottom - top))
-    axes.set_title(title)
+    set_title(axes, title)
+    add_margin(axes, top=_TITLE_LINE * axes.get_title("left").count("\n"))
+    plain_ticks(axes.yaxis)
+    return axes
+
+
+def set_title(axes: Axes, title: str) -> None:
+    """On as many lines as it needs."""
+    room = axes.bbox.width / axes.figure.dpi + 0.15
+    axes.set_title(wrapped(printable(title), room, _STYLE["axes.titlesize"], "bold"))
+
+
+def add_margin(axes: Axes, bottom: float = 0, top: float = 0) -> None:
+    """Make the figure of single axes taller by so many inches. The axes keep their size."""
+    figure, box = axes.get_figure(root=True), axes.get_position()
+    assert figure is not None
+    before = figure.get_figheight()
+    figure.set_figheight(after := before + bottom + top)
+    axes.set_position(
+        (box.x0, (box.y0 * before + bottom) / after, box.width, box.height * before / after)
+    )
+
+
+def text_width(text: str, points: float, weight: Weight = "normal") -> float:
+    """In inches, with a little to spare, since letters are drawn on whole pixels."""
+    font = FontProperties(size=points, weight=weight)
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 69
+
+
+def wrapped(text: str, inches: float, points: float, weight: Weight = "normal") -> str:
+    lines, letters = [text], len(text)
+    while (widest := max(text_width(line, points, weight) for line in lines)) > inches:
+        letters = min(letters - 1, int(max(map(len, lines)) * inches / widest) + 1)
+        if letters < 1:
+            break
+        lines = textwrap.wrap(text, letters, break_on_hyphens=False) or [""]
+    return "\n".join(lines)
+
+
+def plain_ticks(axis: Axis) -> None:
+    """Matplotlib's own would put a common power of ten where the title is."""
 
     def plain(value: float, _: float) -> str:
-        """Matplotlib's own would put a common power of ten where the title is."""
-        low, high = axes.get_ylim()
-        return number(value if abs(value) > 1e-9 * (high - low) else 0, 5)
+        ticks = axis.get_majorticklocs()
+        step = abs(ticks[1] - ticks[0]) if len(ticks) > 1 else 1
+        if abs(value) <= 1e-9 * step:
+            return "0"
+        # Enough digits to tell neighbours apart, where values lie far from zero.
+        return _tick(axis, value, min(max(5, 2 + math.ceil(math.log10(abs(value) / step))), 15))
 
-    axes.yaxis.set_major_formatter(plain)
-    return axes
+    axis.set_major_formatter(plain)
+
+
+def _tick(axis: Axis, value: float, digits: int) -> str:
+    """Millions written out would push the axis's label off the figure."""
+    if max(map(abs, axis.get_view_interval())) >= 1e6 and abs(value) >= 1000:
+        return trimmed(scientific(value, digits))
+    return number(value, digits)
 
 
 def panels(count: int, columns: int = 3, size: tuple[float, float] = (4.0, 3.2)) -> list[Axes]:
@@ -104,26 +160,9 @@ def log_scale(axes: Axes, which: Literal["x", "y"]) -> None:
     """Call after plotting. Plain tick labels read better than powers, and need no math parser."""
     axes.set(**{f"{which}scale": "log"})
     axis = axes.xaxis if which == "x" else axes.yaxis
-    narrow = which == "x" and axes.bbox.width < 300  # pixels
+    narrow = which == "x" and axes.bbox.width < 400  # pixels
     low, high = sorted(axis.get_view_interval())
     subs = (1,) if high > 200 * low else (1, 2, 5) if high > 5 * low else (1, 1.5, 2, 3, 4, 5, 7)
     axis.set_major_locator(LogLocator(subs=subs, numticks=5 if narrow else 8))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, 3)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(axis, value, 3)))
     axis.set_minor_locator(NullLocator())
-
-
-def legend(
-    owner: Axes | Figure | SubFigure, entries: Sequence[tuple[Artist, str]], **placement: Any
-) -> None:
-    """Entries are explicit, since matplotlib would skip a label that starts with an underscore."""
-    if entries:
-        labels = [shortened(label, 46) for _, label in entries]
-        owner.legend([artist for artist, _ in entries], labels, **placement)
-
-
-def legend_above(axes: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
-    """One legend for all the panels of these axes' figure, where it covers no line."""
-    room = _LETTERS_AN_INCH * axes.figure.bbox.width / axes.figure.dpi
-    widths = [len(label) + 7 for _, label in entries]  # with the sample of its line
-    columns = len(widths) if sum(widths) <= room else max(1, int(room / max(widths)))
-    legend(axes.figure, entries, loc="outside upper left", ncols=columns, frameon=False)

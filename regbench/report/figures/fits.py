@@ -1,6 +1,7 @@
 """Charts of one fit, for a run's own figures and for the comparison report."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -8,15 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
-from regbench.arrays import Floats
-from regbench.report.figures.canvas import legend, log_scale
+from regbench.arrays import Floats, Indices
+from regbench.report.figures.canvas import add_margin, log_scale
+from regbench.report.figures.legends import legend_below
+from regbench.report.labels import shortened_apart
 from regbench.report.palette import FAINT, INK, MUTED, PALETTE
-from regbench.report.text import counted, number, shortened
+from regbench.report.text import counted, number
 from regbench.result import History, PathSummary
 
 MOST_PATHS = 150  # more would overlap beyond reading, and be slow to draw
 POINTS_OF_A_GREY_PATH = 40  # more is smoother, but makes a larger SVG
 ROUNDING_ERROR = 1e-16
+# Lines often coincide, and dashes let the one beneath show.
+DASHES = ("-", "--", "-.", ":")
+_COUNTS_HEIGHT = 15  # points
 
 
 def has_curve(path: PathSummary) -> bool:
@@ -38,7 +44,10 @@ def log_if_wide(axes: Axes, values: Iterable[float]) -> None:
 
 
 def draw_band(axes: Axes, x: Floats, mean: Floats, error: Floats, colour: str) -> Line2D:
-    axes.fill_between(x, mean - error, mean + error, color=colour, alpha=0.13, lw=0)
+    # A band that reached zero would fill a log scale to its foot.
+    with np.errstate(all="ignore"):
+        low = np.where((error >= mean) & (mean > 0), mean / (1 + error / mean), mean - error)
+    axes.fill_between(x, low, mean + error, color=colour, alpha=0.13, lw=0)
     return axes.plot(x, mean, color=colour)[0]
 
 
@@ -59,7 +68,7 @@ def draw_cv_curve(
     axes.set(xlabel="λ", ylabel=loss_name)
     log_scale(axes, "x")
     log_if_wide(axes, loss)
-    legend(axes, entries, loc="best")
+    legend_below(axes, entries)
 
 
 def draw_coefficient_path(
@@ -77,31 +86,44 @@ def draw_coefficient_path(
     steps = np.linspace(0, len(lambdas) - 1, min(len(lambdas), POINTS_OF_A_GREY_PATH), dtype=int)
     others = [np.column_stack([lambdas, lines[line]])[steps] for line in order[named:]]
     axes.add_collection(LineCollection(others, colors=FAINT, linewidths=0.7))
-    entries = []
-    for line in order[:named]:
-        output, feature = divmod(line, len(path.names))
-        label = shortened(path.names[feature], 14 if len(classes) > 1 else 22)
-        if len(classes) > 1:
-            label += f" → {shortened(classes[output], 8)}"
-        entries.append((axes.plot(lambdas, lines[line], lw=1.5)[0], label))
+    outputs, features = np.divmod(order[:named], max(len(path.names), 1))
+    labels = shortened_apart([path.names[feature] for feature in features], 44, among=path.names)
+    if len(classes) > 1:
+        short = shortened_apart(classes, 20)
+        labels = [f"{label} → {short[one]}" for label, one in zip(labels, outputs, strict=True)]
+    entries = [
+        (axes.plot(lambdas, lines[line], lw=1.5)[0], label)
+        for line, label in zip(order, labels, strict=False)
+    ]
     if chosen > 0:
-        axes.axvline(chosen, color=INK, lw=1, ls="--")
+        axes.axvline(chosen, color=INK, lw=1, ls="--", zorder=3, clip_on=False)  # even at an end
     axes.set(xlabel="λ", ylabel="standardized coefficient")
     log_scale(axes, "x")
     axes.set_xlim(lambdas.min(), lambdas.max())
     # Towards λ = 0 coefficients can grow without bound, and would flatten the ones that matter.
     if reach := 4 * np.max([size_when_chosen, np.abs(lines[:, len(lambdas) // 2])], initial=0):
         axes.set_ylim(*np.clip(axes.get_ylim(), -reach, reach))
-    # Paths meet at zero on the right, which leaves room above or below them.
-    on_the_right = lines[:, : len(lambdas) // 3 + 1]
-    is_high = on_the_right.max(initial=0) + on_the_right.min(initial=0) > sum(axes.get_ylim())
-    legend(
-        axes,
-        entries,
-        loc="lower right" if is_high else "upper right",
-        fontsize=8,
-        labelspacing=0.25,
-    )
+    _count_along_top(axes, lambdas, path.n_nonzero[shown])
+    legend_below(axes, entries)
+
+
+def _count_along_top(axes: Axes, lambdas: Floats, counts: Indices) -> None:
+    """The number of non-zero coefficients at some values of λ, as glmnet gives it."""
+    room = axes.bbox.width / axes.figure.dpi / (0.3 + 0.07 * len(f"{counts.max():,}"))
+    logs = np.log(lambdas)
+    evenly = np.linspace(logs.min(), logs.max(), max(2, min(int(room), 9)))
+    steps = [nearest(logs, place) for place in evenly]
+    # A grid of one's own may be uneven, and its counts must not run together.
+    apart = np.abs(logs[steps] - evenly) <= (evenly[1] - evenly[0]) / 5
+    steps = np.compress(apart, steps).tolist()
+    axes.xaxis.remove_overlapping_locs = False
+    axes.set_xticks(lambdas[steps], [f"{counts[step]:,}" for step in steps], minor=True)
+    sides = {"top": True, "labeltop": True, "bottom": False, "labelbottom": False}
+    axes.tick_params("x", which="minor", labelsize=8.5, pad=1, **sides)
+    corner = {"xycoords": "axes fraction", "textcoords": "offset points", "ha": "right"}
+    axes.annotate("non-zero", (0, 1), (-20, 5), color=MUTED, size=8.5, **corner)  # type: ignore[arg-type]
+    axes.set_title(axes.get_title("left"), pad=6 + _COUNTS_HEIGHT)
+    add_margin(axes, top=_COUNTS_HEIGHT / 72)
 
 
 def draw_against_truth(axes: Axes, estimated: Floats, true: Floats) -> None:
@@ -126,18 +148,22 @@ def draw_against_truth(axes: Axes, estimated: Floats, true: Floats) -> None:
     name = "feature" if n_classes == 1 else f"the {n_features:,} features, for each class in turn"
     axes.set(xlabel=name, ylabel="coefficient")
     axes.margins(y=0.15)
-    legend(axes, entries, loc="upper right", ncols=4, columnspacing=1)
+    legend_below(axes, entries)
 
 
 def draw_convergence(axes: Axes, histories: Iterable[tuple[str, History, str]]) -> None:
     """Each history comes with its label and its colour."""
-    entries = []
-    for label, history, colour in histories:
+    entries, ends = [], []
+    for (label, history, colour), dashes in zip(histories, cycle(DASHES)):
         # A diverging solver runs off the top, where larger values say nothing more.
         distance = np.clip(history.suboptimality, ROUNDING_ERROR, 1 / ROUNDING_ERROR)
-        (line,) = axes.plot(1000 * history.seconds, distance, color=colour)
-        line.set(marker="o", markevery=[-1])
+        (line,) = axes.plot(1000 * history.seconds, distance, color=colour, ls=dashes)
+        line.set(marker="o", markevery=[-1], markerfacecolor="none")
         entries.append((line, f"{label}, {counted(int(history.epochs[-1]), 'epoch')}"))
+        ends.append(1000 * history.seconds[-1])
     axes.set(xlabel="milliseconds", ylabel="relative suboptimality")
     log_scale(axes, "y")
-    legend(axes, entries, loc="best")
+    if ends and max(ends) > 20 * min(ends) > 0:  # the fastest would lie on the axis
+        axes.set_xlim(min(ends) / 10, 1.5 * max(ends))
+        log_scale(axes, "x")
+    legend_below(axes, entries)

@@ -14,6 +14,7 @@ from regbench.errors import InputError
 from regbench.job import Job
 from regbench.report.entries import Entry
 from regbench.report.figures import canvas
+from regbench.report.figures.legends import legend_below
 from regbench.report.palette import FAINT, INK, MUTED, PALETTE, colours
 from regbench.report.runs import FinishedRun
 from regbench.report.studies import evidence
@@ -57,7 +58,7 @@ class BiasVariance:
 
         with canvas.figure_style():
             pictured = methods if isinstance(population, Polynomial) else []
-            axes = canvas.panels(2 * len(along_lambda) + len(pictured), 2, size=(5.25, 3.6))
+            axes = canvas.panels(2 * len(along_lambda) + len(pictured), 2, size=(5.25, 3.9))
             panels = iter(axes)
             for method in along_lambda:
                 _draw_parts(next(panels), method)
@@ -108,13 +109,13 @@ def _sentences(method: _Method) -> Iterator[str]:
 def _frame(axes: Axes, method: _Method, title: str, shown: list[tuple[Artist, str]]) -> None:
     errors = method.parts.test_error
     best = axes.axvline(method.lambdas[np.argmin(errors)], color=INK, lw=0.8, ls=":")
-    axes.set_title(f"{method.entry.label}: {title}")
+    canvas.set_title(axes, f"{method.entry.label}: {title}")
     # Variance can be enormous at a small λ. The error at the largest sets the scale instead.
     top = 1.5 * max(errors[0], 2 * errors.min())
     axes.set(xlabel="λ", ylabel="mean squared error", ylim=(0, top))
     canvas.log_scale(axes, "x")
     axes.set_xlim(method.lambdas[method.lambdas > 0].min(), method.lambdas.max())
-    canvas.legend(axes, [*shown, (best, "best λ")], loc="upper center")
+    legend_below(axes, [*shown, (best, "best λ")])
 
 
 def _draw_parts(axes: Axes, method: _Method) -> None:
@@ -160,5 +161,7 @@ def _draw_fits(axes: Axes, entry: Entry, population: Polynomial, colour: str) ->
     margin = 0.4 * np.ptp(true) + 2 * population.noise_sd
     axes.set(xlabel="x", ylabel="y", xlim=(-1, 1), ylim=(true.min() - margin, true.max() + margin))
     name = method_in_words(entry.label)
-    axes.set_title(f"{name}: degree {population.degree} through {population.n_samples} points")
-    canvas.legend(axes, shown, loc="upper center")
+    canvas.set_title(
+        axes, f"{name}: degree {population.degree} through {population.n_samples} points"
+    )
+    legend_below(axes, shown)

@@ -13,6 +13,7 @@ from matplotlib.colors import to_rgba
 from regbench.job import Job
 from regbench.report.entries import Entry
 from regbench.report.figures.canvas import figure_style, image_bytes, mosaic
+from regbench.report.labels import shortened_apart
 from regbench.report.palette import INK, colours
 from regbench.report.runs import FinishedRun, grouped
 from regbench.report.studies import evidence
@@ -88,11 +89,16 @@ class SparsityMap:
         selecting: Mapping[str, Scores],
     ) -> bytes:
         colour, winners = colours(list(ratios)), {}
+        short = dict(zip(ratios, shortened_apart(list(ratios), 18), strict=True))
         for cell, lead in leads.items():
             rivals = [(of[cell], name) for name, of in ratios.items() if cell in of]
-            lines = [f"{name} {ratio:.2f}×" for ratio, name in sorted(rivals) if name != lead.label]
+            lines = [
+                f"{short[name]} {ratio:.2f}×"
+                for ratio, name in sorted(rivals)
+                if name != lead.label
+            ]
             strength = 1.0 if lead.clear else 0.25
-            winners[cell] = _Tile(lead.label, "\n".join(lines), colour[lead.label], strength)
+            winners[cell] = _Tile(short[lead.label], "\n".join(lines), colour[lead.label], strength)
         with figure_style():
             layout = [["", "", "", label, label] for label in selecting] or [[""]]
             axes = mosaic(layout, (10.5, 2.7 * max(2, len(layout))))
@@ -101,7 +107,7 @@ class SparsityMap:
             axes[""].set_ylabel("signal-to-noise ratio")
             for label, scores in selecting.items():
                 tiles = {cell: _recovery_tile(e, colour[label]) for cell, e in scores.items()}
-                _draw_map(axes[label], f"{label}: true features found", tiles)
+                _draw_map(axes[label], f"{short[label]}: true features found", tiles)
             return image_bytes(axes[""], "png")
 
 

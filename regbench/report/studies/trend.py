@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, product
+from itertools import cycle, groupby, product
 from statistics import fmean, median
 
 import numpy as np
@@ -17,10 +17,12 @@ from regbench.report.figures import fits
 from regbench.report.figures.canvas import (
     figure_style,
     image_bytes,
-    legend_above,
     log_scale,
     panels,
+    set_title,
 )
+from regbench.report.figures.legends import legend_above
+from regbench.report.labels import shortened_apart
 from regbench.report.palette import INK, colours
 from regbench.report.runs import TUNABLE, FinishedRun, Params, frozen, grouped, labels
 from regbench.report.studies import evidence
@@ -31,7 +33,6 @@ from regbench.report.text import (
     method_in_words,
     natural_order,
     number,
-    shortened,
     span,
 )
 
@@ -39,6 +40,7 @@ Series = Mapping[float, Sequence[Entry]]  # the methods at each value of x, risi
 
 _AVERAGES: dict[str, evidence.Average] = {"mean": fmean, "median": median}
 _FIGURE_WIDTH = 10.5
+_MOST_SOLID_LINES = 4  # among more, some are likely to coincide
 
 
 @dataclass(frozen=True)
@@ -144,12 +146,15 @@ class Trend:
     def draw(self, axes: Sequence[Axes], rows: Mapping[str, Series]) -> None:
         entries = [entry for series in rows.values() for x in series for entry in series[x]]
         colour = colours(sorted({entry.label for entry in entries}))
+        short = dict(zip(rows, shortened_apart(list(rows), 40), strict=True))
+        styles = fits.DASHES if len(colour) > _MOST_SOLID_LINES else "-"
+        dashes = dict(zip(colour, cycle(styles)))
         for panel, (title, metric) in zip(axes, product(rows, self.metrics), strict=True):
             name = self.metrics[metric]
-            panel.set_title(shortened(f"{title}: {name}" if title else capitalized(name), 48))
-            self._draw_metric(panel, rows[title], metric, colour)
+            set_title(panel, f"{short[title]}: {name}" if title else capitalized(name))
+            self._draw_metric(panel, rows[title], metric, colour, dashes)
         key: list[tuple[Artist, str]] = [
-            (Line2D([], [], color=shade, marker="o", ms=4), label)
+            (Line2D([], [], color=shade, ls=dashes[label], marker="o", ms=4), label)
             for label, shade in colour.items()
         ]
         if not all(entry.converged for entry in entries):
@@ -157,7 +162,12 @@ class Trend:
         legend_above(axes[0], key)
 
     def _draw_metric(
-        self, axes: Axes, series: Series, metric: str, colour: Mapping[str, str]
+        self,
+        axes: Axes,
+        series: Series,
+        metric: str,
+        colour: Mapping[str, str],
+        dashes: Mapping[str, str],
     ) -> None:
         xs = list(series)
         places = dict(zip(xs, range(len(xs)) if self.spacing == "even" else xs, strict=True))
@@ -166,7 +176,7 @@ class Trend:
             x = np.array([place for place, _ in line])
             value, error = np.transpose([self._estimate(entry, metric) for _, entry in line])
             done = np.array([entry.converged for _, entry in line])
-            fits.draw_band(axes, x, value, error, colour[label])
+            fits.draw_band(axes, x, value, error, colour[label]).set(linestyle=dashes[label])
             axes.plot(x[done], value[done], "o", color=colour[label], ms=4)
             axes.plot(x[~done], value[~done], "x", color=colour[label], ms=8, mew=2)
         axes.set_xlabel(self.x_name)

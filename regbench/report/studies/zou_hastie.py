@@ -12,7 +12,9 @@ from matplotlib.patches import Patch
 
 from regbench.data.zou_hastie import EXAMPLES, PUBLISHED
 from regbench.job import Job
-from regbench.report.figures.canvas import figure_style, image_bytes, legend_above, panels
+from regbench.report.figures.canvas import figure_style, image_bytes, panels
+from regbench.report.figures.legends import legend_above
+from regbench.report.labels import shortened_apart
 from regbench.report.palette import INK, MUTED, colours
 from regbench.report.runs import FinishedRun, grouped
 from regbench.report.studies import evidence
@@ -88,6 +90,8 @@ def _draw(axes: Axes, example: int, ours: Mapping[str, Estimate]) -> None:
         if label in PUBLISHED:
             published = PUBLISHED[label][example]
             axes.errorbar(place + 0.18, *published, color=INK, lw=1, **_PUBLISHED_MARK)
-    axes.set_xticks(range(len(ours)), list(ours), rotation=0 if len(ours) <= 3 else 30)
+    names = shortened_apart(list(ours), 24)
+    is_level = len(names) * max(map(len, names)) <= 33  # letters across a panel
+    axes.set_xticks(range(len(ours)), names, rotation=0 if is_level else 90)
     axes.set_title(f"{example}: {_KINDS[example]}")
     axes.grid(False, axis="x")
