@@ -89,6 +89,40 @@ class History:
 
 
 @dataclass(frozen=True)
+class BinnedPredictions:
+    """Means and standard deviations of the held-out rows, in bins of rising prediction."""
+
+    prediction: Floats
+    target: Floats
+    target_sd: Floats
+    residual_sd: Floats
+    n_outliers: int  # rows so far from the rest that they are in no bin
+
+
+@dataclass(frozen=True)
+class ClassCurves:
+    """One class against the rest, from its held-out probabilities."""
+
+    # As the threshold falls.
+    false_positive_rate: Floats
+    recall: Floats
+    precision: Floats
+    # In bins of rising probability.
+    predicted: Floats
+    observed: Floats
+    rows: Floats  # the effective number
+
+
+@dataclass(frozen=True)
+class ClassDiagnostics:
+    curves: dict[int, ClassCurves]  # by position among the classes. Of two, only the second
+    confusion: Floats  # weights by (true, likeliest) class, in one repeat. NaN for a few rows
+
+
+Diagnostics = BinnedPredictions | ClassDiagnostics
+
+
+@dataclass(frozen=True)
 class Result:
     """What one job found.
 
@@ -108,6 +142,8 @@ class Result:
         Sentences on the fit, such as a λ on the grid's edge or a missed tolerance.
     cautions : tuple of str
         Sentences on what in the data would mislead, each with its remedy.
+    diagnostics : BinnedPredictions, ClassDiagnostics or None
+        The held-out predictions, in bins of five rows or more. A sweep's jobs have none.
     model : LinearModel or None
         The fit to all rows. A model of your own has none, nor any of what follows.
     coefficient_details : dict
@@ -140,3 +176,4 @@ class Result:
     solver: str | None = None
     tuned: bool = False
     converged: bool = True
+    diagnostics: Diagnostics | None = None

@@ -10,6 +10,7 @@ from regbench.data.dataset import Dataset
 from regbench.errors import InputError, UnsupportedError
 from regbench.evaluation import cautions, metrics
 from regbench.evaluation.copies import find_copies
+from regbench.evaluation.diagnostics import diagnose
 from regbench.evaluation.predictions import Predictions
 from regbench.evaluation.schemes import SHUFFLED, make_rounds
 from regbench.evaluation.workers import Progress, Workers, working
@@ -35,7 +36,11 @@ def check_job(job: Job) -> None:
 
 
 def run_job(
-    job: Job, dataset: Dataset, threads: int = 1, progress: Progress | None = None
+    job: Job,
+    dataset: Dataset,
+    threads: int = 1,
+    progress: Progress | None = None,
+    with_diagnostics: bool = False,
 ) -> Result:
     sample = _sample(job, dataset)
     model = _model(job, sample.loss, dataset.fold_labels if job.cv.name == "group" else None)
@@ -53,6 +58,7 @@ def run_job(
     return replace(
         result,
         metrics=finite,
+        diagnostics=diagnose(sample, assessment.predictions) if with_diagnostics else None,
         notes=tuple(assessment.notes(result, bool(errors or dataset.schema.cautions))),
         cautions=(
             *dataset.schema.cautions,

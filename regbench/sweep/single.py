@@ -35,7 +35,7 @@ def run_single(
         progress("Fitting", 0, 0)
         start = time.perf_counter()
         with compilation_announced(listener.notify):
-            result = perform(lambda: run_job(job, dataset, cores, progress))
+            result = perform(lambda: run_job(job, dataset, cores, progress, with_diagnostics=True))
         seconds = time.perf_counter() - start
 
         progress("Logging the run", 0, 0)

@@ -36,7 +36,8 @@ def test_the_main_job_logs_all_that_the_manual_lists(cli, store):
     assert (params | {"lambda": "auto", "cv.folds": "5"}).items() <= data.params.items()
     tags = {names.KIND: "fit", names.FORMAT: "1", names.CONVERGED: "true", names.TUNED: "true"}
     assert (tags | {names.VERSION: regbench.__version__}).items() <= data.tags.items()
-    assert len(store.client.list_artifacts(run_id, "figures")) == 3
+    figures = {file.path for file in store.client.list_artifacts(run_id, "figures")}
+    assert (len(figures), "figures/held_out.png" in figures) == (4, True)
     assert len(store.client.get_run(run_id).outputs.model_outputs) == 1
 
     path, folds = read_path(store, run), read_folds(store, run)
