@@ -36,6 +36,8 @@ LIBRARY_HOMES = {
     "hydra": {"config"},
     "omegaconf": {"config"},
     "mlflow": {"tracking"},
+    "flask": {"tracking"},
+    "uvicorn": {"tracking"},
     "sqlalchemy": {"tracking"},
     "sqlite3": {"tracking"},
     "distributed": {"sweep"},

@@ -3,7 +3,8 @@
 Start a light MLflow UI on 127.0.0.1, and print a link to the dashboard. Ctrl-C stops it.
 
   port=N                    5000, or any free port if that is taken
-  tracking.uri=URI          the store; for a server, only the link is printed
+  tracking.uri=URI          the store. For a server, the dashboard is put there, and links printed
+  run=ID                    link to this run's summary, curves and coefficients instead
   tracking.experiment=NAME  the experiment
 """
 
@@ -19,28 +20,22 @@ from regbench.tracking.connection import connect
 def main(args: list[str]) -> None:
     if {"-h", "--help"} & set(args):
         return say(__doc__.rstrip())
-    words = subcommand_values(args, ["port"])
+    words = subcommand_values(args, ["port", "run"])
     wanted = _port(words["port"]) if "port" in words else None
     store = connect(tracking_from(words), warn)
 
-    from regbench.tracking import dashboard, server
+    from regbench.tracking.dashboard import server
+    from regbench.tracking.model import find_fit
 
-    whole, *by_dataset = dashboard.recent_views(store.client, store.experiment_id)
-    dashboard.install_dashboard(store.client, store.experiment_id, by_dataset)
-
-    def print_links(base_url: str) -> None:
-        say(whole.link(base_url, store.experiment_id))
-        for view in by_dataset:
-            say(f"Only {view.name}: {view.link(base_url, store.experiment_id)}")
-
+    run = find_fit(store, words["run"]) if "run" in words else None
     if store.is_server:
-        return print_links(store.shown_uri)
-    port = server.free_port(wanted)
-    warn(f"Starting the MLflow UI over {store.shown_uri}. Open the link; Ctrl-C stops it.")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped too
-    with suppress(KeyboardInterrupt), server.serving(store.uri, port) as process:
-        print_links(f"http://{server.HOST}:{port}")
-        process.wait()
+        return say("\n".join(server.links_on_server(store, run, warn)))
+    page = f"regbench/runs/{run.info.run_id}" if run else ""
+    with server.listening(wanted) as listener, suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        warn(f"Starting the MLflow UI over {store.shown_uri}. Open the link; Ctrl-C stops it.")
+        say(f"http://{server.HOST}:{listener.getsockname()[1]}/{page}")
+        server.serve(store, listener, warn)
     return None
 
 

@@ -99,6 +99,11 @@ class Leaderboard:
         ]
 
     @property
+    def started(self) -> int:
+        """When its newest run did."""
+        return max(run.started for entry in self.entries for run in entry.runs)
+
+    @property
     def loss_name(self) -> str:
         return LOSS_NAMES[(self.best or self.entries[0]).loss]
 

@@ -9,13 +9,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from regbench import __version__
 from regbench.report import verdict
+from regbench.report.coefficient_list import FIRST_LISTED, winners_coefficients
 from regbench.report.entries import Entry
 from regbench.report.leaderboard import Leaderboard
 from regbench.report.palette import method_colours
 from regbench.report.studies.base import Finding
 from regbench.report.tables import explained, tables
 from regbench.report.text import counted, printable
-from regbench.report.winner import FIRST_LISTED, winners_coefficients
 
 SIGNATURE = "<!doctype html><!-- regbench report -->"
 MOST_CHARTED = 12  # datasets; each takes about half a second to draw
@@ -40,6 +40,28 @@ def comparison_page(
 
     Without `charts` it reads no path or coefficients, needs no matplotlib, and is quick.
     """
+    colour = method_colours(boards) if charts else {}
+    n_runs = sum(len(entry.runs) for board in boards for entry in board.entries)
+    return rendered(
+        "report.html",
+        signature=SIGNATURE,
+        source=source,
+        extent=f"{counted(n_runs, 'run')} on {counted(len(boards), 'dataset')}",
+        today=date.today(),
+        version=__version__,
+        findings=findings,
+        boards=boards,
+        charts=[charts(board, colour) for board in boards[:MOST_CHARTED]] if charts else [],
+        is_study=is_study,
+        coefficients=winners_coefficients,
+        tables=tables,
+        key=explained([table for board in boards for table in tables(board)]),
+        words=verdict,
+        interval=_interval,
+    )
+
+
+def rendered(template: str, **values: object) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -49,25 +71,8 @@ def comparison_page(
     )
     environment.filters["printable"] = printable
     environment.filters["base64"] = lambda content: b64encode(content).decode()
-    colour = method_colours(boards) if charts else {}
-    n_runs = sum(len(entry.runs) for board in boards for entry in board.entries)
-    return environment.get_template("report.html").render(
-        signature=SIGNATURE,
-        source=source,
-        extent=f"{counted(n_runs, 'run')} on {counted(len(boards), 'dataset')}",
-        today=date.today(),
-        version=__version__,
-        findings=findings,
-        boards=boards,
-        charts=[charts(board, colour) for board in boards[:MOST_CHARTED]] if charts else [],
-        first_listed=FIRST_LISTED,
-        is_study=is_study,
-        coefficients=winners_coefficients,
-        tables=tables,
-        key=explained([table for board in boards for table in tables(board)]),
-        words=verdict,
-        interval=_interval,
-    )
+    environment.globals["first_listed"] = FIRST_LISTED
+    return environment.get_template(template).render(values)
 
 
 def _interval(board: Leaderboard, entry: Entry) -> list[float]:

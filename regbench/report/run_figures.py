@@ -1,46 +1,52 @@
-"""The figures that a single run logs."""
+"""The figures of one fit: those that a single run logs, and that a run's page draws."""
 
 from collections.abc import Iterator
 
 from matplotlib.axes import Axes
 
-from regbench.report.coefficients import output_classes
 from regbench.report.figures import fits
-from regbench.report.figures.canvas import figure_style, image_bytes, single_axes
+from regbench.report.figures.canvas import SIZE, figure_style, image_bytes, single_axes
 from regbench.report.figures.held_out import draw_held_out
 from regbench.report.palette import PALETTE
+from regbench.report.shown_fit import ShownFit
 from regbench.report.text import LOSS_NAMES, method_in_words
 from regbench.result import Result
 
 
 def run_figures(result: Result) -> dict[str, bytes]:
     """PNG files by name: those of the figures that this run has something to show in."""
+    fit = ShownFit.of_result(result)
     with figure_style():
-        return {f"{name}.png": image_bytes(axes, "png") for name, axes in _drawn(result)}
+        drawn = dict(fit_figures(fit))
+        if result.diagnostics:
+            drawn["held_out"] = draw_held_out(result, _title("Held-out predictions", fit))
+        return {f"{name}.png": image_bytes(axes, "png") for name, axes in drawn.items()}
 
 
-def _drawn(result: Result) -> Iterator[tuple[str, Axes]]:
-    metrics, path = result.metrics, result.path
-    suffix = f": {method_in_words((result.job.model or result.job.penalty).name)}"
-    suffix += "" if result.converged else " (NOT CONVERGED)"
-    if result.diagnostics:
-        yield "held_out", draw_held_out(result, "Held-out predictions" + suffix)
-    if not (result.model and path):
+def fit_figures(fit: ShownFit, size: tuple[float, float] = SIZE) -> Iterator[tuple[str, Axes]]:
+    """Those that need no held-out predictions, which are not stored."""
+    metrics, path, stored = fit.metrics, fit.path, fit.coefficients
+    if not (stored and path):
         return
     if fits.has_curve(path):
-        axes = single_axes("Cross-validation" + suffix)
+        axes = single_axes(_title("Cross-validation", fit), size)
         marks = {f"λ {rule}": metrics.get(f"lambda_{rule}", 0) for rule in ("min", "1se")}
-        fits.draw_cv_curve(axes, path, marks, LOSS_NAMES[result.metric])
+        fits.draw_cv_curve(axes, path, marks, LOSS_NAMES[fit.metric])
         yield "cv_curve", axes
 
-        axes = single_axes("Coefficient path" + suffix)
-        fits.draw_coefficient_path(axes, path, metrics["lambda"], output_classes(result) or ())
+        axes = single_axes(_title("Coefficient path", fit), size)
+        classes = stored.classes if len(stored.classes) > 2 else ()
+        fits.draw_coefficient_path(axes, path, metrics["lambda"], classes)
         yield "coefficient_path", axes
-    if "true" in result.coefficient_details:
-        axes = single_axes("Estimated against true" + suffix)
-        fits.draw_against_truth(axes, result.model.coef, result.coefficient_details["true"])
+    if "true" in stored.columns:
+        axes = single_axes(_title("Estimated against true", fit), size)
+        fits.draw_against_truth(axes, stored.columns["coefficient"], stored.columns["true"])
         yield "estimated_vs_true", axes
-    if result.history is not None:
-        axes = single_axes("Convergence" + suffix)
-        fits.draw_convergence(axes, [(str(result.solver), result.history, PALETTE[0])])
+    if fit.history is not None:
+        axes = single_axes(_title("Convergence", fit), size)
+        fits.draw_convergence(axes, [(str(fit.solver), fit.history, PALETTE[0])])
         yield "convergence", axes
+
+
+def _title(subject: str, fit: ShownFit) -> str:
+    return f"{subject}: {method_in_words(fit.method)}{'' if fit.converged else ' (NOT CONVERGED)'}"

@@ -51,6 +51,11 @@ class FinishedRun:
     sweep: str | None = None
     cautions: Sequence[str] = ()
     coefficients: Callable[[], StoredCoefficients] | None = None
+    name: str = ""
+    notes: Sequence[str] = ()  # on the fit and the data, the cautions among them
+    solver: str | None = None  # the one that ran
+    tuned: bool = False
+    started: int = 0  # in milliseconds since 1970
 
     @property
     def seed(self) -> int:

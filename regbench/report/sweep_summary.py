@@ -13,17 +13,10 @@ from regbench.report.console import plain, show
 from regbench.report.leaderboard import Leaderboard
 from regbench.report.studies.base import Finding
 from regbench.report.tables import LeaderboardTable, explained, tables
-from regbench.report.verdict import basis, remarks, verdict
+from regbench.report.verdict import MARKS, basis, remarks, verdict
 
 _PLOT_WIDTH = 14
-# Marks as well as colours, since a log file has none of the latter.
-_MARKS = {
-    "best": ("★", "bold green"),
-    "tied": ("≈", ""),
-    "uncertain": ("?", ""),
-    "not converged": ("!", "red"),
-    "optimistic": ("↓", "yellow"),
-}
+_STYLES = {"best": "bold green", "not converged": "red", "optimistic": "yellow"}
 
 
 def print_leaderboards(boards: Sequence[Leaderboard]) -> None:
@@ -38,7 +31,7 @@ def print_leaderboards(boards: Sequence[Leaderboard]) -> None:
             blocks.append(plain(verdict(board), "bold"))
         blocks += [*(plain(remark, "yellow") for remark in remarks(board)), ""]
     standings = {row.standing for table in shown for row in table.rows}
-    marks = [f"{mark} {word}" for word, (mark, _) in _MARKS.items() if word in standings]
+    marks = [f"{mark} {word}" for word, mark in MARKS.items() if word in standings]
     show(*blocks, plain(". ".join(filter(None, [", ".join(marks), explained(shown)])), "dim"))
 
 
@@ -53,9 +46,8 @@ def _drawn(table: LeaderboardTable) -> Table:
     lines = [(f"  {table.headings[0]}", *table.headings[1:])]
     styles = []
     for row in table.rows:
-        mark, style = _MARKS.get(row.standing, (" ", ""))
-        lines.append((f"{mark} {row.name}", *row.cells))
-        styles.append(style)
+        lines.append((f"{MARKS.get(row.standing, ' ')} {row.name}", *row.cells))
+        styles.append(_STYLES.get(row.standing, ""))
     if table.is_curve:
         lines = [(*line, bar) for line, bar in zip(lines, ["", *_plotted(table)], strict=True)]
     width = sum(max(map(cell_len, column)) + 2 for column in zip(*lines, strict=True)) - 2

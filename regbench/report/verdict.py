@@ -9,6 +9,9 @@ from regbench.report.entries import Entry, ValidationCurve
 from regbench.report.leaderboard import Leaderboard
 from regbench.report.text import counted, listed, p_value, percent
 
+# Of each standing that has one. A log file has no colours.
+MARKS = {"best": "★", "tied": "≈", "uncertain": "?", "not converged": "!", "optimistic": "↓"}
+
 # More of any of these would be hard to read, so outcomes are then only counted.
 _DATASETS_IN_A_SENTENCE = 3
 _LETTERS_IN_A_SENTENCE = 200

@@ -30,10 +30,13 @@ def conclude_sweep(
     finished: Mapping[str, Job],
     study: Study | None,
     on_ranked: Callable[[Sequence[Leaderboard]], None],
+    notify: Callable[[str], None],
 ) -> Conclusion | None:
     """Rank the jobs that finished, which come by run id, and log the summary."""
     # Imported late, so that a sweep's workers start before these slow imports.
     from regbench.report.leaderboard import leaderboards
+    from regbench.tracking.dashboard.publish import publish_sweep
+    from regbench.tracking.faults import STORE_FAULTS, describe_fault
     from regbench.tracking.history import sweep_runs
     from regbench.tracking.summary import Summary, figure_location, winning_runs, write_summary
 
@@ -44,5 +47,9 @@ def conclude_sweep(
     on_ranked(boards)
     finding = study.conclude(runs, [finished[run.run_id] for run in runs]) if study else None
     summary = write_summary(store, Summary(sweep, finished, finding), boards)
+    try:
+        publish_sweep(store, summary, boards, finding)
+    except STORE_FAULTS as error:  # as where a server lets this user log runs, and no more
+        notify(f"The runs are logged, but the dashboard is not up to date: {describe_fault(error)}")
     figure = figure_location(summary) if finding else None
     return Conclusion(summary.data.tags[names.SWEEP], boards, winning_runs(boards), finding, figure)

@@ -103,6 +103,7 @@ class Sweep:
                 self.tally.finished,
                 self.plan.study,
                 self.listener.on_ranked,
+                self.listener.notify,
             )
         if conclusion is None:
             return None

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from regbench.config.words import tracking_from
 from regbench.errors import InputError
-from regbench.report.leaderboard import Leaderboard, leaderboards
-from regbench.report.page import SIGNATURE, comparison_page
+from regbench.report.leaderboard import Leaderboard
+from regbench.report.page import SIGNATURE
 from regbench.report.studies.base import Finding
 from regbench.report.tables import EXPORTED, leaderboard_csv
 from regbench.sweep.listener import Listener
@@ -33,37 +33,17 @@ def rank_stored_runs(words: Mapping[str, str], listener: Listener) -> Ranking:
         raise InputError("report and csv name the same file. Give each its own.")
     store = connect(tracking_from(words), listener.notify)
 
-    from regbench.tracking.history import experiment_runs, sweep_runs
-    from regbench.tracking.summary import read_summary, study_summaries
+    from regbench.tracking.stored_comparison import read_comparison
 
     with listener.progress() as progress:
         progress("Reading runs", 0, 0)
-        if "sweep" in words:
-            summary = read_summary(store, words["sweep"])
-            source, summaries = f"sweep {summary.sweep}", [summary]
-            runs = sweep_runs(store, summary.sweep, summary.members)
-        else:
-            source = f"experiment {store.experiment_name}"
-            summaries = study_summaries(store, listener.notify)
-            runs = experiment_runs(store)
-        if not runs:
-            raise InputError(
-                f"{store.shown_uri} has no finished runs of {source}. "
-                "Run a sweep, as in `regbench -m penalty=ridge,lasso`, and give sweep=last."
-            )
-        boards, ids = leaderboards(runs), {run.run_id for run in runs}
-        studies = [one for one in summaries if one.finding and ids & {*one.members}]
-        findings = [study.finding for study in studies if study.finding]
-        is_study = len(studies) == 1 and ids <= {*studies[0].members}
+        found = read_comparison(store, words.get("sweep"), listener.notify)
         if "csv" in files:
-            _write(files["csv"], leaderboard_csv(boards))
+            _write(files["csv"], leaderboard_csv(found.boards))
         if "report" in files:
-            from regbench.report.figures.boards import board_charts
-
             progress("Drawing the report", 0, 0)
-            page = comparison_page(boards, source, board_charts, findings, is_study)
-            _write(files["report"], page)
-    return Ranking(boards, findings, list(files.values()))
+            _write(files["report"], found.report())
+    return Ranking(found.boards, found.findings, list(files.values()))
 
 
 def _writable(key: str, name: str) -> Path:

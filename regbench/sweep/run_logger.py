@@ -49,7 +49,9 @@ class RunLogger:
         """What tells this job from the others comes early, since the UI cuts a name short."""
         params = planned.params
         rest = [f"{key}={params[key]}" for key in self.swept_keys if key in params]
-        return " ".join([planned.method_name, *rest, "on", planned.data_name])
+        is_named = "dataset.target" in self.swept_keys or "dataset.target" not in params
+        target = [] if is_named else [f"target={params['dataset.target']}"]
+        return " ".join([planned.method_name, *rest, "on", planned.data_name, *target])
 
     def log_fit(
         self,

@@ -28,7 +28,14 @@ FOLDS_FILE = "folds.csv"
 PATH_FILE = "path.npz"
 HISTORY_FILE = "history.csv"
 
-_COEFFICIENT_COLUMNS = ("coefficient", "standardized", "selection_frequency", "rows")
+_COEFFICIENT_COLUMNS = {
+    "coefficient",
+    "standardized",
+    "selection_frequency",
+    "rows",
+    "true",
+    "stability",
+}
 _FOLD_TYPES = get_type_hints(FoldScore)
 
 

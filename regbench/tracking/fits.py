@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-import numpy as np
 from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
 
-from regbench.arrays import Floats, Indices
 from regbench.report.coefficients import coefficients_csv
+from regbench.report.palette import PENALTY_COLOURS
 from regbench.result import Result
 from regbench.tracking import names
 from regbench.tracking.artifacts import COEFFICIENTS_FILE, result_files
-from regbench.tracking.dashboard import colour_tags
+from regbench.tracking.curves import history_curves, path_curves
 from regbench.tracking.model import MODEL_FILE, dataset_input, model_json
 from regbench.tracking.record import RunRecord, description
 
@@ -82,7 +81,7 @@ def _record(
         names.FINGERPRINT: provenance.fingerprint,
         names.CODE: provenance.code,
         names.SWEEP: provenance.sweep,
-        **colour_tags(provenance.params),
+        "mlflow.runColor": _colour(provenance.params),
         **tags,
     }
     return RunRecord(
@@ -94,27 +93,14 @@ def _record(
 
 
 def _curves(result: Result, points: int) -> dict[str, dict[int, float]]:
-    if not (path := result.path):
-        return {}
-    # Evenly along the grid, and never without the lowest point of the curve.
-    steps = _positions(np.linspace(0, len(path.lambdas) - 1, points), np.argmin(path.cv_loss))
-    curves = {
-        "path/lambda": _curve(steps, path.lambdas[steps]),
-        "path/cv_loss": _curve(steps, path.cv_loss[steps]),
-        "path/n_nonzero": _curve(steps, path.n_nonzero[steps]),
-    }
-    if (history := result.history) is not None:
-        # Densest at the start, where the objective falls fastest.
-        count = len(history.epochs)
-        rows = _positions(np.geomspace(1, count, 4 * points) - 1, np.arange(min(count, points)))
-        curves["history/objective"] = _curve(history.epochs[rows], history.objective[rows])
-        curves["history/train_loss"] = _curve(history.epochs[rows], history.train_loss[rows])
+    curves = path_curves(result.path, points) if result.path else {}
+    if history := result.history:
+        columns = {"objective": history.objective, "train_loss": history.train_loss}
+        curves |= history_curves(history.epochs, points, **columns)
     return curves
 
 
-def _positions(spread: Floats, required: Indices | np.intp) -> Indices:
-    return np.union1d(spread.round().astype(np.intp), required)
-
-
-def _curve(steps: Indices, values: Floats | Indices) -> dict[int, float]:
-    return dict(zip(steps.tolist(), values.tolist(), strict=True))
+def _colour(params: Mapping[str, str]) -> str | None:
+    """Its penalty's. A run with a chosen solver keeps a colour of MLflow's choosing, since it is
+    most likely set against other solvers of the same penalty."""
+    return PENALTY_COLOURS.get(params["penalty"]) if params.get("solver") == "auto" else None

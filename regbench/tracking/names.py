@@ -2,7 +2,7 @@
 
 FORMAT_VERSION = "1"
 
-KIND = "regbench.kind"  # "fit" or "summary"
+KIND = "regbench.kind"  # "fit", "summary" or "leaderboard"
 FORMAT = "regbench.format"
 VERSION = "regbench.version"
 SWEEP = "regbench.sweep"
@@ -16,6 +16,8 @@ SOLVER = "regbench.solver"  # the one that ran
 NOTES = "regbench.notes"
 CAUTIONS = "regbench.cautions"  # what in the data would mislead, one a line
 ERROR = "regbench.error"  # why a job failed
+ROWS = "regbench.rows"  # shared by the rows of one leaderboard in the dashboard
+MEMBERS = "regbench.members"  # the fits that such a row averages, each as seed:id
 
 FITS = f"tags.`{KIND}` = 'fit'"  # as a filter
 

@@ -19,13 +19,16 @@ class RunRecord:
     curves: Mapping[str, Mapping[int, float]] = field(default_factory=dict)  # step → value
     inputs: Sequence[DatasetInput] = ()
     seconds: float = 0.0  # the work that came before logging
+    ended: int | None = None  # in milliseconds since 1970, if not now
     status: str = "FINISHED"
 
 
 def description(sentences: Iterable[str]) -> str:
-    """Paragraphs that stay text, by character references: MLflow's Markdown does not honour a
+    return "\n\n".join(map(markdown_text, sentences))
+
+
+def markdown_text(text: str) -> str:
+    """Text that stays text, by character references: MLflow's Markdown does not honour a
     backslash before `<`."""
     signs = re.compile(r"[\\`*_\[\]<>&#|~:@/]|(?<=www)\.")
-    return "\n\n".join(
-        signs.sub(lambda sign: f"&#{ord(sign[0])};", printable(one)) for one in sentences
-    )
+    return signs.sub(lambda sign: f"&#{ord(sign[0])};", printable(text))

@@ -23,6 +23,7 @@ from regbench import __version__
 from regbench.errors import InputError, nearest_hint
 from regbench.tracking import local, names
 from regbench.tracking.address import Tracking, without_credentials
+from regbench.tracking.dashboard.views import Views
 from regbench.tracking.faults import STORE_FAULTS, Step, describe_fault, with_retries
 from regbench.tracking.readers import ClientReader, RunReader, SqliteReader
 from regbench.tracking.record import RunRecord
@@ -71,7 +72,7 @@ class Store:
 
     def write_run(self, record: RunRecord) -> str:
         """Log one run. Its status is set last, so a run cut short never counts as finished."""
-        now = int(time.time() * 1000)
+        now = record.ended or int(time.time() * 1000)
         tags = {**_COMMON_TAGS, **record.tags}
         run_id, artifact_uri = self._retrying(self.writer.begin)(
             record.name[:250],
@@ -83,6 +84,9 @@ class Store:
         run_end = RunEnd(params, _metrics(record, now), record.inputs, record.status, now)
         self._retrying(self.writer.end)(run_id, run_end)
         return run_id
+
+    def add_artifacts(self, run: Run, contents: Mapping[str, bytes]) -> None:
+        self._write_files(self._files(run.info.artifact_uri), contents)
 
     def delete_runs(self, run_ids: Iterable[str]) -> None:
         for run_id in list(run_ids):  # before any deletion shifts the pages of a search
@@ -183,8 +187,6 @@ def _find(client: MlflowClient, tracking: Tracking) -> Experiment | None:
 def _create(
     client: MlflowClient, tracking: Tracking, database: Path | None, allowed: bool
 ) -> Experiment:
-    from regbench.tracking.dashboard import install_dashboard
-
     name = tracking.experiment_name
     if not allowed:
         known = [experiment.name for experiment in client.search_experiments()]
@@ -197,7 +199,7 @@ def _create(
         home = local.artifact_home(database).as_uri()
         location = f"{home}/experiment-{re.sub('[^A-Za-z0-9]+', '-', name)[:40]}"
     try:
-        install_dashboard(client, client.create_experiment(name, location))
+        Views(client, client.create_experiment(name, location)).describe()
     except MlflowException as error:
         if error.error_code != "RESOURCE_ALREADY_EXISTS":  # else another command created it first
             raise

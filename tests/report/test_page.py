@@ -8,13 +8,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from regbench.report.coefficient_list import MOST_LISTED, winners_coefficients
 from regbench.report.figures import boards
 from regbench.report.figures.canvas import figure_style, single_axes
 from regbench.report.figures.legends import legend_below
 from regbench.report.page import comparison_page
 from regbench.report.palette import method_colours
 from regbench.report.runs import StoredCoefficients
-from regbench.report.winner import MOST_LISTED, winners_coefficients
 from regbench.tracking.artifacts import read_coefficients
 from tests.report.chosen_runs import board_of, run
 

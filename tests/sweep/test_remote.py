@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from regbench.tracking import names
 from regbench.tracking.address import Tracking
 from regbench.tracking.store import open_store
 
@@ -98,7 +99,7 @@ def test_a_missing_scheduler_is_refused(cli, monkeypatch):
 
 
 def test_a_server_that_drops_out_loses_no_job_and_learns_no_password(
-    start, unruly, service, wait_until, finished_seeds, empty_database, workdir
+    cli, start, unruly, service, wait_until, finished_seeds, empty_database, workdir
 ):
     port = free_port()
     (service.folder / "served.db").write_bytes(empty_database.read_bytes())
@@ -126,6 +127,17 @@ def test_a_server_that_drops_out_loses_no_job_and_learns_no_password(
     store = open_store(Tracking(uri))
     assert finished_seeds(store) == list(range(12))
     assert list(store.search(status="RUNNING")) == []
+
+    # The server cannot draw, so pages are stored in it.
+    run_id = json.loads(lines[0])["run_id"]
+    for words, wanted in ((), "viewStateShareKey"), ((f"run={run_id[:8]}",), f"{run_id}/artifacts"):
+        lines.append(link := cli("ui", f"tracking.uri={uri}", *words).out)
+        assert f"{HOST}:{port}/#/experiments/{store.experiment_id}/runs" in link
+        assert wanted in link
+    (row,) = store.search(f"tags.`{names.MEMBERS}` != ''")
+    for run in row, store.client.get_run(run_id):
+        assert b"<h3>Coefficients</h3>" in store.read_artifact(run, "run.html")
+
     assert "s3cret" not in "".join(lines) + err
     stored = [file for file in service.folder.rglob("*") if file.is_file()]
     assert not [file for file in stored if b"s3cret" in file.read_bytes()]

@@ -41,7 +41,8 @@ def test_a_sweep_ends_in_a_verdict_and_a_model_for_each_dataset(cli, store, work
     fits = list(store.search(f"tags.`{names.KIND}` = 'fit'"))
     assert len({run.info.run_name for run in fits}) == 8
     assert "lasso seed=1 on sparse" in {run.info.run_name for run in fits}
-    assert len({run.data.tags[names.SWEEP] for run in store.search()}) == 1
+    own = store.search(f"tags.`{names.KIND}` != 'leaderboard'")
+    assert len({run.data.tags[names.SWEEP] for run in own}) == 1
     assert len(list(store.search(f"tags.`{names.KIND}` = 'summary'"))) == 1
     assert not list(workdir.glob("mlruns/**/figures"))
 

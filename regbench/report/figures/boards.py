@@ -29,7 +29,7 @@ from regbench.result import PathSummary
 
 MOST_METHODS = len(PALETTE)  # more would share colours
 MOST_COEFFICIENT_PATHS = 3  # each is a chart, which adds to the page's size and drawing time
-_SIZE = (4.2, 2.9)  # inches: any wider, and its text would be too small on a phone
+CHART_SIZE = (4.2, 2.9)  # inches: any wider, and its text would be too small on a phone
 _SMALL = (3.8, 2.9)
 _LONGEST_NAME = 60
 _MOST_BANDS = 4  # of standard errors; more would cover each other's curves
@@ -53,14 +53,12 @@ def board_charts(board: Leaderboard, colour: Mapping[str, str]) -> list[Chart]:
         labels += [curve.label, curve.points[curve.lowest].label]
     short = dict(zip(labels, shortened_apart(labels, _LONGEST_NAME), strict=True))
     with figure_style():
-        return [
-            Chart(_title(axes), caption, image_bytes(axes, "svg"), axes.figure.bbox.width)
-            for axes, caption in _drawn(board, _Look(colour, short))
-        ]
+        return [as_chart(axes, caption) for axes, caption in _drawn(board, _Look(colour, short))]
 
 
-def _title(axes: Axes) -> str:
-    return axes.get_title("left").replace("\n", " ")
+def as_chart(axes: Axes, caption: str = "") -> Chart:
+    title = axes.get_title("left").replace("\n", " ")
+    return Chart(title, caption, image_bytes(axes, "svg"), axes.figure.bbox.width)
 
 
 def _drawn(board: Leaderboard, look: _Look) -> Iterator[tuple[Axes, str]]:
@@ -68,7 +66,7 @@ def _drawn(board: Leaderboard, look: _Look) -> Iterator[tuple[Axes, str]]:
     curves = board.curves[:MOST_METHODS]
     n_methods = len(board.ranked) + len(board.unranked)
     if board.best and math.isfinite(board.best.error):
-        axes = single_axes("Error against sparsity", _SIZE)
+        axes = single_axes("Error against sparsity", CHART_SIZE)
         caption = "Lower is more accurate, left is simpler. Bars are one standard error."
         if _draw_trade_off(axes, board, board.with_baseline(entries), look):
             caption += " Triangles lie above the scale."
@@ -76,14 +74,14 @@ def _drawn(board: Leaderboard, look: _Look) -> Iterator[tuple[Axes, str]]:
             caption += f" The charts show the first {len(entries)} of {n_methods} methods."
         yield axes, caption
     for key, along_key in grouped(curves, lambda curve: curve.key_name).items():
-        axes = single_axes(f"Error along {key}", _SIZE)
+        axes = single_axes(f"Error along {key}", CHART_SIZE)
         _draw_swept(axes, along_key, look, board.loss_name)
         yield axes, "Each ring marks a lowest point, which is optimistic."
 
     paths = [(entry, entry.runs[0].path()) for entry in entries if entry.is_linear]
     paths = [(entry, path) for entry, path in paths if fits.has_curve(path)]
     if paths:
-        axes = single_axes("Cross-validation curves", _SIZE)
+        axes = single_axes("Cross-validation curves", CHART_SIZE)
         _draw_cv_curves(axes, paths, look, board.loss_name)
         yield axes, f"{_seed(paths[0][0])} Rings mark the chosen λ; the table's scores are nested."
 
@@ -93,7 +91,7 @@ def _drawn(board: Leaderboard, look: _Look) -> Iterator[tuple[Axes, str]]:
         if (history := entry.runs[0].history())
     ]
     if histories:
-        axes = single_axes("Solver convergence", _SIZE)
+        axes = single_axes("Solver convergence", CHART_SIZE)
         fits.draw_convergence(axes, histories)
         yield axes, "Distance from the exact minimum, on all rows at the chosen λ, from zero."
 

@@ -22,6 +22,7 @@ from regbench.report.text import number, printable, scientific, trimmed
 
 Weight = Literal["normal", "bold"]
 
+SIZE = (6.4, 4.2)  # inches
 _TITLE_LINE = 0.18  # inches
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,  # a column named `$a$` is not a formula
@@ -65,7 +66,7 @@ def figure_style() -> Iterator[None]:
         yield
 
 
-def single_axes(title: str, size: tuple[float, float] = (6.4, 4.2)) -> Axes:
+def single_axes(title: str, size: tuple[float, float] = SIZE) -> Axes:
     """A new figure's only axes. Margins are fixed: an automatic layout would draw it twice."""
     left, bottom, right, top = 0.95 / size[0], 0.5 / size[1], 0.25 / size[0], 0.33 / size[1]
     axes = Figure(figsize=size).add_axes((left, bottom, 1 - left - right, 1 - bottom - top))

@@ -1,5 +1,6 @@
-"""The coefficients of a leaderboard's best linear model, as the report lists them."""
+"""The coefficients of a run, or of a leaderboard's best linear model, as pages list them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from regbench.evaluation.cautions import rests_on_few_rows
 from regbench.report.columns import numbers
 from regbench.report.leaderboard import Leaderboard
+from regbench.report.runs import FinishedRun
 from regbench.report.text import counted
 
 FIRST_LISTED = 10  # the others are a click away
@@ -30,9 +32,23 @@ class CoefficientList:
 
 
 def winners_coefficients(board: Leaderboard) -> CoefficientList | None:
+    entry, remarks = board.best_stored, []
+    if not (entry and board.best):
+        return None
+    if entry is not board.best:
+        remarks.append(f"{board.best.name} comes first, but has no coefficients.")
+    if not entry.converged:
+        remarks.append("This fit did not converge.")
+    elif not board.has_winner:
+        remarks.append("It does not clearly beat the baseline, so they may be noise.")
+    return run_coefficients(entry.runs[0], f"Coefficients of {entry.name}", remarks)
+
+
+def run_coefficients(
+    run: FinishedRun, title: str, remarks: Sequence[str] = ()
+) -> CoefficientList | None:
     """Ranked by effect on standardised columns, where units cannot mislead."""
-    entry = board.best_stored
-    if not (entry and board.best and (run := entry.runs[0]).coefficients):
+    if not run.coefficients:
         return None
     stored = run.coefficients()
     coef, sizes = stored.columns["coefficient"], np.abs(stored.columns["standardized"])
@@ -67,16 +83,9 @@ def winners_coefficients(board: Leaderboard) -> CoefficientList | None:
         sentences.append("Largest first, by the effect of one standard deviation (standardized).")
     if len(stored.classes) == 2:
         sentences.append(f"They are log odds of the class {stored.classes[1]}.")
-    if entry is not board.best:
-        sentences.append(f"{board.best.name} comes first, but has no coefficients.")
-    if not entry.converged:
-        sentences.append("This fit did not converge.")
-    elif not board.has_winner:
-        sentences.append("It does not clearly beat the baseline, so they may be noise.")
+    sentences += remarks
     if hidden := len(nonzero) - len(rows):
         sentences.append(
             f"For the {counted(hidden, 'smaller one')}, see coefficients.csv of run {run.run_id}."
         )
-    return CoefficientList(
-        f"Coefficients of {entry.name}", " ".join(sentences), tuple(columns), tuple(rows)
-    )
+    return CoefficientList(title, " ".join(sentences), tuple(columns), tuple(rows))

@@ -1,0 +1,76 @@
+"""One fit as its summary and figures need it, whether it is fresh or read from the store."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from regbench.report.entries import Entry
+from regbench.report.runs import FinishedRun, StoredCoefficients
+from regbench.result import FoldScore, History, PathSummary, Result
+
+
+@dataclass(frozen=True)
+class ShownFit:
+    method: str  # the penalty's name, or the model's
+    metric: str
+    metrics: Mapping[str, float]
+    folds: Sequence[FoldScore]
+    scheme: str
+    rule: str
+    tuned: bool
+    converged: bool
+    solver: str | None
+    tol: float
+    has_own_penalty: bool  # which is certified by its KKT residual
+    has_l1_ratio: bool  # given in place of `mix`
+    coefficients: StoredCoefficients | None  # a model of the user's own has none, nor a path
+    path: PathSummary | None
+    history: History | None
+
+    @classmethod
+    def of_result(cls, result: Result) -> ShownFit:
+        job, schema, coefficients = result.job, result.schema, None
+        if result.model:
+            columns = {"coefficient": result.model.coef, **result.coefficient_details}
+            coefficients = StoredCoefficients(
+                schema.feature_names, schema.classes or (), schema.n_samples, columns
+            )
+        return cls(
+            method=(job.model or job.penalty).name,
+            metric=result.metric,
+            metrics=result.metrics,
+            folds=result.folds,
+            scheme=job.cv.name,
+            rule=job.cv.rule,
+            tuned=result.tuned,
+            converged=result.converged,
+            solver=result.solver,
+            tol=job.solver.tol,
+            has_own_penalty=job.penalty.plugin is not None,
+            has_l1_ratio=job.penalty.l1_ratios is not None,
+            coefficients=coefficients,
+            path=result.path,
+            history=result.history,
+        )
+
+    @classmethod
+    def of_run(cls, run: FinishedRun) -> ShownFit:
+        params, entry = run.params, Entry("", (run,))
+        return cls(
+            method=params.get("model") or params["penalty"],
+            metric=entry.loss,
+            metrics=run.metrics,
+            folds=run.folds(),
+            scheme=params["cv"],
+            rule=params.get("cv.rule", "min"),
+            tuned=run.tuned,
+            converged=run.converged,
+            solver=run.solver,
+            tol=float(params.get("solver.tol", "nan")),
+            has_own_penalty="penalty.source_digest" in params,
+            has_l1_ratio=params.get("penalty.l1_ratio", "auto") != "auto",
+            coefficients=run.coefficients() if entry.is_linear and run.coefficients else None,
+            path=run.path() if entry.is_linear else None,
+            history=run.history(),
+        )
