@@ -1,6 +1,6 @@
 """One stored run as a page: its summary, its figures, and its coefficients, largest first."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from regbench.report.coefficient_list import run_coefficients
@@ -21,8 +21,10 @@ class RunLinks:
     seeds: Mapping[str, str] = field(default_factory=dict)  # the same method's runs
 
 
-def run_page(run: FinishedRun, held_out: bytes | None, links: RunLinks) -> str:
-    """`held_out` is the figure that a single run stores."""
+def run_page(
+    run: FinishedRun, warnings: Collection[str], held_out: bytes | None, links: RunLinks
+) -> str:
+    """`warnings` are the notes that stand out. Only a single run stores a `held_out` figure."""
     fit = ShownFit.of_run(run)
     with figure_style():
         charts = [as_chart(axes) for _, axes in fit_figures(fit, CHART_SIZE)]
@@ -30,6 +32,7 @@ def run_page(run: FinishedRun, held_out: bytes | None, links: RunLinks) -> str:
         "run.html",
         run=run,
         facts={name: fact.plain for name, fact in fit_facts(fit).items()},
+        warnings=warnings,
         charts=charts,
         held_out=held_out,
         coefficients=run_coefficients(run, "Coefficients") if fit.coefficients else None,

@@ -15,6 +15,7 @@ MARKS = {"best": "★", "tied": "≈", "uncertain": "?", "not converged": "!", "
 # More of any of these would be hard to read, so outcomes are then only counted.
 _DATASETS_IN_A_SENTENCE = 3
 _LETTERS_IN_A_SENTENCE = 200
+_LETTERS_IN_A_LIST = 100
 _WINNERS_NAMED = 3
 
 _NO_WINNER = "nothing clearly beats the baseline"
@@ -37,7 +38,7 @@ def verdict(board: Leaderboard) -> str:
         rival = "converged rival" if board.ranked[1:] else "rival"
         among_methods = f"{best.name} has no {rival} to be compared with."
     elif len(board.tied) > 1:
-        tied = listed([entry.name for entry in board.tied])
+        tied = _named(board.tied)
         among_methods = f"There is no clear difference between {tied}; {_tie_break(board)}."
     else:
         margin = _margin(rivals[0], f"{rivals[0].name}, the runner-up")
@@ -47,6 +48,12 @@ def verdict(board: Leaderboard) -> str:
     doubt = "" if board.beats_baseline else ", but too erratic for a clear difference"
     margin = _margin(board.baseline, "the baseline")
     return f"{among_methods} The best {board.loss_name} is {margin}{doubt}."
+
+
+def _named(entries: Sequence[Entry]) -> str:
+    """Fewer of them where their names are long. The table marks them all."""
+    names = [entry.name for entry in entries]
+    return listed(names) if len(listed(names)) <= _LETTERS_IN_A_LIST else listed(names, most=2)
 
 
 def _no_winner(board: Leaderboard) -> str:
@@ -83,8 +90,7 @@ def _tie_break(board: Leaderboard) -> str:
     if len(sparsest) == len(board.tied):
         return f"they are equally sparse, and {fastest.name} is the fastest"
     if len(sparsest) > 1:
-        names = listed([entry.name for entry in sparsest])
-        return f"{names} are equally sparse, with {fewest} non-zero"
+        return f"{_named(sparsest)} are equally sparse, with {fewest} non-zero"
     return f"{fastest.name} is the sparsest of them, with {fewest} non-zero"
 
 

@@ -17,6 +17,8 @@ from sklearn.preprocessing import StandardScaler
 
 import regbench
 from regbench.prediction.predictor import Predictor
+from regbench.tracking import names
+from regbench.tracking.dashboard.run_pages import served_page
 
 COLUMNS = list("abcd")
 
@@ -146,7 +148,7 @@ def test_a_solver_takes_only_what_it_opts_in_to(words, able, on_claims, cli):
     assert f"These can do it: {able}." in cli(*on_claims, *words.split()).err
 
 
-def test_all_meet_in_one_sweep_of_real_workers(on_claims, command, cli, workdir):
+def test_all_meet_in_one_sweep_of_real_workers(on_claims, command, cli, store, workdir):
     axes = "penalty=lasso,positive-lasso features=linear,hinges model=penalized,neighbors"
     words = *on_claims, "-m", *axes.split(), "loss=auto,poisson", "lambda=[1,0.5]", "workers=2"
     words = (*words, "model.k=25")
@@ -160,6 +162,10 @@ def test_all_meet_in_one_sweep_of_real_workers(on_claims, command, cli, workdir)
         ranked = board.dropna(subset="rank")
         assert ranked["cv_deviance" if "poisson" in name else "cv_mse"].is_monotonic_increasing
     assert table.dataset.nunique() == 2
+    for run in store.search(names.FITS):
+        page = served_page(store, run, None)
+        assert ("<h3>Coefficients</h3>" in page) == ("model" not in run.data.params)
+        assert ("KKT residual" in page) == (run.data.params.get("penalty") == "positive-lasso")
 
     assert "Skipping 12 of 12" in cli(*words).err
     with (workdir / "hinges.py").open("a") as file:

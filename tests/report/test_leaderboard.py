@@ -40,6 +40,11 @@ def test_a_tie_names_the_sparsest_of_the_tied():
     assert "elastic-net is the sparsest" in verdict(board)
 
 
+def test_a_tie_of_many_long_names_is_counted():
+    board = board_of(*(draws(f"a-penalty-with-a-long-name-{letter}", 10) for letter in "abcde"))
+    assert f"between {board.best.name} and 4 others; they are equally sparse" in verdict(board)
+
+
 def test_sparsest_is_not_said_of_a_tie():
     board = board_of(
         draws("ridge", 10, nonzero=50),

@@ -16,6 +16,8 @@ import pytest
 from mlflow.entities import Metric, Param
 
 import regbench
+from regbench.tracking.dashboard.publish import refresh
+from regbench.tracking.dashboard.run_pages import served_page
 from regbench.tracking.history import experiment_runs
 
 FROZEN = Path(__file__).with_name("format1")
@@ -46,6 +48,12 @@ def test_its_sweep_is_compared_and_drawn(ids, workdir):
     for name in FITS:
         assert table.cv_mse[ids[name]] == pytest.approx(RUNS[name]["metrics"]["cv_mse"])
     assert "houses.csv" in (workdir / "report.html").read_text(encoding="utf-8")
+
+
+def test_its_sweep_gets_a_dashboard_and_its_runs_pages(ids, store):
+    assert refresh(store)[0].verdict
+    for name in FITS:
+        assert "<h3>Coefficients</h3>" in served_page(store, store.client.get_run(ids[name]), None)
 
 
 def test_its_folds_path_and_history_are_read(ids, store):

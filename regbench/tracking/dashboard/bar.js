@@ -45,7 +45,7 @@
     const fits = views.at(-1);
     const latest = views.filter((view, place) => view !== fits && place === views.findIndex((other) => other.title === view.title));
     const tabs = [...latest, fits].map((view) => {
-      const tab = element("a", { href: view.link, title: view.name }, view.title);
+      const tab = element("a", { href: view.link, title: view.name }, view.tab);
       if (view === current) tab.setAttribute("aria-current", "page");
       return tab;
     });
@@ -93,6 +93,7 @@
     const { classList } = document.body;
     classList.toggle("regbench-study", Boolean(view?.figure));
     classList.toggle("regbench-board", Boolean(view?.rows));
+    classList.toggle("regbench-long-names", Boolean(view?.leaders.some(([, name]) => name.length > 22)));
     classList.toggle("regbench-described", Boolean(view && hasOwnDescription));
   }
 

@@ -12,6 +12,7 @@ from flask import Flask, Response, redirect, render_template_string, request, ur
 from mlflow.exceptions import MlflowException
 
 from regbench.errors import InputError
+from regbench.report.labels import shortened_apart
 from regbench.tracking import names
 from regbench.tracking.dashboard.publish import try_refresh
 from regbench.tracking.dashboard.run_pages import has_page, served_page
@@ -19,6 +20,7 @@ from regbench.tracking.dashboard.views import Views
 from regbench.tracking.store import Store
 from regbench.tracking.stored_comparison import read_comparison
 
+_TAB_WIDTH = 45
 _FINISHED_FITS = f"{names.FITS} AND attributes.status = 'FINISHED'"
 
 
@@ -43,11 +45,14 @@ class Pages:
             try_refresh(store, self._notify)
             self._seen = newest
         views = Views(store.client, store.experiment_id)
+        titles = list({view.title for view in views.all()})
+        tabs = dict(zip(titles, shortened_apart(titles, _TAB_WIDTH), strict=True))
         data = {
             "experiment": store.experiment_id,
             "hasOwnDescription": views.has_own_description,
             "views": [
-                asdict(v) | {"name": v.name, "link": v.link(store.experiment_id)}
+                asdict(v)
+                | {"name": v.name, "tab": tabs[v.title], "link": v.link(store.experiment_id)}
                 for v in views.all()
             ],
         }

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 
 from mlflow.entities import Run
+from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
 
 from regbench.report.run_page import RunLinks, run_page
 from regbench.tracking import names
+from regbench.tracking.dashboard.layout import PLACE
 from regbench.tracking.dashboard.views import View
 from regbench.tracking.history import finished_run
+from regbench.tracking.record import markdown_text
 from regbench.tracking.store import Store
 
 PAGE_FILE = "run.html"
@@ -43,7 +46,7 @@ def store_leading_pages(store: Store, views: Sequence[View]) -> None:
     rows = [
         row for view in views if view.rows for row in store.reader.tagged(names.ROWS, view.rows)
     ]
-    rows.sort(key=lambda row: row.data.metrics["place"])
+    rows.sort(key=lambda row: row.data.metrics[PLACE])
     for row in list(filter(has_page, rows))[:_MOST_STORED]:
         store_page(store, row)
 
@@ -58,4 +61,7 @@ def _members(run: Run) -> dict[str, str]:
 def _page(store: Store, fit: Run, links: RunLinks) -> str:
     stored = {file.path for file in store.client.list_artifacts(fit.info.run_id, "figures")}
     held_out = store.read_artifact(fit, _HELD_OUT) if _HELD_OUT in stored else None
-    return run_page(finished_run(store, fit), held_out, links)
+    run, described = finished_run(store, fit), fit.data.tags.get(MLFLOW_RUN_NOTE, "")
+    # The description has the notes that warn, and not those on how the table was read.
+    warnings = [note for note in run.notes if markdown_text(note) in described]
+    return run_page(run, warnings, held_out, links)
