@@ -16,7 +16,7 @@ from regbench.report.labels import shortened_apart
 from regbench.tracking import names
 from regbench.tracking.dashboard.publish import try_refresh
 from regbench.tracking.dashboard.run_pages import has_page, served_page
-from regbench.tracking.dashboard.views import Views
+from regbench.tracking.dashboard.views import Views, run_link
 from regbench.tracking.store import Store
 from regbench.tracking.stored_comparison import read_comparison
 
@@ -72,7 +72,7 @@ class Pages:
                 return self._html(lambda: served_page(self._store, run, request.args.get("seed")))
             if run.data.tags.get(names.KIND) == "summary":
                 return redirect(url_for("regbench_report", sweep=run.data.tags[names.SWEEP]))
-            return redirect(f"/#/experiments/{run.info.experiment_id}/runs/{run.info.run_id}")
+            return redirect("/" + run_link(run.info.experiment_id, run.info.run_id))
         return Response("There is no such run.", 404, mimetype="text/plain")
 
     def _report(self) -> Response:

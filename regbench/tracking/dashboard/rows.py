@@ -18,6 +18,7 @@ from regbench.report.verdict import MARKS, basis, remarks, verdict
 from regbench.tracking import names
 from regbench.tracking.dashboard import layout
 from regbench.tracking.dashboard.lines import board_lines
+from regbench.tracking.dashboard.views import run_link
 from regbench.tracking.record import RunRecord, description
 
 MOST_ROWS = 100  # as many as the UI loads
@@ -58,7 +59,7 @@ def row_records(
     for place, row in enumerate(rows):
         fits = [run for run in row.entry.runs if run.run_id][:_MOST_SEEDS]  # the baseline has none
         links = ", ".join(
-            f"[seed {run.seed}](#/experiments/{experiment_id}/runs/{run.run_id})" for run in fits
+            f"[seed {run.seed}]({run_link(experiment_id, run.run_id)})" for run in fits
         )
         means = f"Means over {counted(len(row.entry.runs), 'run')}: {links}.\n\n" if fits else ""
         tags = {

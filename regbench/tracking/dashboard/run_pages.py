@@ -8,7 +8,7 @@ from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
 from regbench.report.run_page import RunLinks, run_page
 from regbench.tracking import names
 from regbench.tracking.dashboard.layout import PLACE
-from regbench.tracking.dashboard.views import View
+from regbench.tracking.dashboard.views import View, run_link
 from regbench.tracking.history import finished_run
 from regbench.tracking.record import markdown_text
 from regbench.tracking.store import Store
@@ -27,7 +27,7 @@ def has_page(run: Run) -> bool:
 def served_page(store: Store, run: Run, seed: str | None) -> str:
     members = _members(run)
     fit = store.client.get_run(members.get(seed or "") or next(iter(members.values())))
-    in_mlflow = f"/#/experiments/{fit.info.experiment_id}/runs/{fit.info.run_id}"
+    in_mlflow = "/" + run_link(fit.info.experiment_id, fit.info.run_id)
     away = {"Dashboard": "/", "Metrics and files in MLflow": in_mlflow}
     return _page(store, fit, RunLinks(away, {f"seed {one}": f"?seed={one}" for one in members}))
 
@@ -38,7 +38,7 @@ def store_page(store: Store, run: Run) -> str:
     if not any(file.path == PAGE_FILE for file in client.list_artifacts(run_id)):
         fit = client.get_run(next(iter(_members(run).values())))
         store.add_artifacts(run, {PAGE_FILE: _page(store, fit, RunLinks()).encode()})
-    return f"#/experiments/{run.info.experiment_id}/runs/{run_id}/artifacts/{PAGE_FILE}"
+    return run_link(run.info.experiment_id, run_id, PAGE_FILE)
 
 
 def store_leading_pages(store: Store, views: Sequence[View]) -> None:

@@ -14,6 +14,7 @@ from regbench.tracking.dashboard.layout import Json, fits_layout
 from regbench.tracking.record import markdown_text
 
 _TAG = "mlflow.sharedViewState.regbench-"
+_WORKFLOW = "workflowType=machine_learning"  # or the UI shows its pages for language models
 _LONGEST_DESCRIPTION = 8000  # the UI loads it with every page
 _EARLIER_DESCRIPTION = r"Open the regbench dashboard for \[regression\]\(\S+\) or \S+\."
 
@@ -44,14 +45,19 @@ class View:
 
     def link(self, experiment_id: str) -> str:
         """From the server's address on."""
-        runs = f"#/experiments/{experiment_id}/runs"
         if self.figure:
-            return f"{runs}/{self.figure}/artifacts/study.png?workflowType=machine_learning"
+            return run_link(experiment_id, self.figure, "study.png")
         mode = "CHART" if self.rows else "TABLE"
         return (
-            f"{runs}?viewStateShareKey=regbench-{self.key}"
-            f"&compareRunsMode={mode}&workflowType=machine_learning"
+            f"#/experiments/{experiment_id}/runs?viewStateShareKey=regbench-{self.key}"
+            f"&compareRunsMode={mode}&{_WORKFLOW}"
         )
+
+
+def run_link(experiment_id: str, run_id: str, artifact: str = "") -> str:
+    """To MLflow's own page of a run, from the server's address on."""
+    page = f"{run_id}/artifacts/{artifact}" if artifact else run_id
+    return f"#/experiments/{experiment_id}/runs/{page}?{_WORKFLOW}"
 
 
 ALL_FITS = View("fits", "Every run", fits_layout())
