@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _run_command(list(argv))
     # Imports make millions of objects that stay. Searching them for garbage is wasted time,
     # and on the way out would take a sixth of a short command.
-    gc.set_threshold(100_000)
+    gc.set_threshold(100_000, 50)
     status = None
 
     @atexit.register  # first, so that it runs once the store is closed
