@@ -12,6 +12,7 @@ from regbench.evaluation import cautions, metrics
 from regbench.evaluation.copies import find_copies
 from regbench.evaluation.diagnostics import diagnose
 from regbench.evaluation.predictions import Predictions
+from regbench.evaluation.rare import rare_levels
 from regbench.evaluation.schemes import SHUFFLED, make_rounds
 from regbench.evaluation.workers import Progress, Workers, working
 from regbench.job import Job
@@ -63,7 +64,7 @@ def run_job(
         cautions=(
             *dataset.schema.cautions,
             *errors,
-            *cautions.rare_levels(result),
+            *rare_levels(result),
             *cautions.folds(job.cv, dataset, sample),
         ),
     )

@@ -197,3 +197,9 @@ def test_computing_loads_neither_hydra_nor_mlflow(code):
     loaded = set(subprocess.check_output(command, text=True).split())
     assert "regbench.solvers" in loaded
     assert not loaded & {"hydra", "omegaconf", "mlflow", "matplotlib", "regbench.tracking"}
+
+
+def test_reading_the_store_does_not_load_the_compiler():
+    modules = "regbench.tracking.stored_comparison, regbench.tracking.dashboard.publish"
+    command = [sys.executable, "-c", f"import {modules}, sys; print(*sys.modules)"]
+    assert "numba" not in subprocess.check_output(command, text=True).split()

@@ -1,6 +1,6 @@
 """What the fit and its folds show about the data that would mislead a reader of the scores."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 from scipy import special
@@ -17,12 +17,9 @@ from regbench.result import Result
 from regbench.schema import Category
 from regbench.training.sample import Sample
 
-LARGEST_SHOWN = 8  # coefficients, in a run's summary
-
 _MOST_OUTLIERS = 5
 _OUTLYING = 5  # times the other rows' root mean squared error
 _EXACT = 1e-5  # of the target's variance: what rounding a sum to three digits leaves
-_FEW_ROWS = 5
 _LACK_OF_FIT = 0.15  # of the held-out error
 _LACK_OF_FIT_LEVEL = 1e-4
 
@@ -139,31 +136,6 @@ def level_counts(dataset: Dataset, rows: Indices) -> Floats | None:
     levels = np.r_[*spans]
     counts[levels] = (is_counted @ dataset.X)[levels]
     return counts
-
-
-def rests_on_few_rows(details: Mapping[str, Floats], n_rows: int) -> np.ndarray:
-    """For each feature. Where one stands for two levels, either may be the rare one."""
-    counts = details.get("rows", np.full_like(details["standardized"], np.nan))[0]
-    return np.minimum(counts, n_rows - counts) < min(_FEW_ROWS, n_rows / 20)
-
-
-def rare_levels(result: Result) -> Iterator[str]:
-    """Those that would otherwise be shown among the largest coefficients."""
-    schema, details = result.schema, result.coefficient_details
-    if "rows" not in details:
-        return
-    sizes = np.abs(details["standardized"]).max(axis=0)
-    is_rare = rests_on_few_rows(details, schema.n_samples) & (sizes > 0)
-    shown = []
-    for j in filter(is_rare.__getitem__, np.argsort(-sizes)[:LARGEST_SHOWN]):
-        count, name = int(details["rows"][0, j]), quoted(schema.feature_names[j])
-        rest = schema.n_samples - count
-        shown.append(f"{name} ({counted(count, 'row') if count < rest else f'all but {rest}'})")
-    if shown:
-        yield (
-            f"Too few rows to show an effect, whatever the coefficient: {', '.join(shown)}. "
-            "Merge rare levels in the file, or get more such rows."
-        )
 
 
 def folds(cv: FoldSpec, dataset: Dataset, sample: Sample) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regbench.evaluation.cautions import rests_on_few_rows
+from regbench.evaluation.rare import rests_on_few_rows
 from regbench.report.columns import numbers
 from regbench.report.leaderboard import Leaderboard
 from regbench.report.runs import FinishedRun

@@ -8,7 +8,7 @@ import numpy as np
 from rich.table import Table
 
 from regbench.arrays import Floats
-from regbench.evaluation.cautions import LARGEST_SHOWN, rests_on_few_rows
+from regbench.evaluation.rare import LARGEST_SHOWN, rests_on_few_rows
 from regbench.report.coefficients import INTERCEPT, output_classes
 from regbench.report.columns import mean_counts, numbers
 from regbench.report.console import plain

@@ -4,8 +4,8 @@ import numpy as np
 from rich.text import Text
 
 from regbench.arrays import Floats, Indices
-from regbench.evaluation.cautions import LARGEST_SHOWN
 from regbench.evaluation.comparison import baseline_difference, is_lower
+from regbench.evaluation.rare import LARGEST_SHOWN
 from regbench.report.coefficient_table import NAME_WIDTH
 from regbench.report.console import plain
 from regbench.report.labels import shortened_apart

@@ -8,6 +8,7 @@ import numpy as np
 from regbench.arrays import Floats
 from regbench.data.dataset import Dataset
 from regbench.evaluation import cautions
+from regbench.evaluation.rare import rests_on_few_rows
 from regbench.models.base import Assessment
 from regbench.models.penalized import coefficients, inference, notes
 from regbench.models.penalized.fit import PenalizedFit
@@ -61,7 +62,7 @@ class PenalizedAssessment(Assessment):
             counts = sample.features.from_columns(counts, np.nan) if sample.features else counts
             details["rows"] = np.broadcast_to(counts, coef.shape)
 
-        is_rare = cautions.rests_on_few_rows(details, result.schema.n_samples)
+        is_rare = rests_on_few_rows(details, result.schema.n_samples)
         return replace(
             result,
             schema=replace(result.schema, feature_names=tuple(sample.names)),
