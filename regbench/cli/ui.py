@@ -29,7 +29,8 @@ def main(args: list[str]) -> None:
 
     run = find_fit(store, words["run"]) if "run" in words else None
     if store.is_server:
-        return say("\n".join(server.links_on_server(store, run, warn)))
+        links = [server.page_on_server(store, run)] if run else server.views_on_server(store, warn)
+        return say("\n".join(links))
     page = f"regbench/runs/{run.info.run_id}" if run else ""
     with server.listening(wanted) as listener, suppress(KeyboardInterrupt):
         signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -57,6 +57,12 @@ class Store:
         """The experiment's runs, newest first. Only those that finished are whole."""
         return ClientReader(self.client, self.experiment_id).search(filter_string, status)
 
+    def newest(self, filter_string: str) -> Run | None:
+        """Of the finished runs that this filter finds."""
+        query = f"attributes.status = 'FINISHED' AND {filter_string}"
+        runs = self.client.search_runs([self.experiment_id], query, max_results=1)
+        return runs[0] if runs else None
+
     def read_artifact(self, run: Run, name: str) -> bytes:
         files = self._files(run.info.artifact_uri)
         try:

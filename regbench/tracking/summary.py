@@ -57,7 +57,7 @@ def write_summary(store: Store, summary: Summary, boards: Sequence[Leaderboard])
         indent=1,
     ).encode()
     fingerprint = hashlib.sha256(content + (finding.figure if finding else b"")).hexdigest()
-    if earlier := _newest(store, f"{SUMMARIES} AND tags.`{names.FINGERPRINT}` = '{fingerprint}'"):
+    if earlier := store.newest(f"{SUMMARIES} AND tags.`{names.FINGERPRINT}` = '{fingerprint}'"):
         store.client.set_tag(earlier.info.run_id, names.REPEATED, int(time.time() * 1000))
         return store.client.get_run(earlier.info.run_id)
     files = {
@@ -111,7 +111,7 @@ def read_summary(store: Store, sweep: str) -> Summary:
                 "`regbench -m penalty=ridge,lasso`, or leave out sweep=last."
             )
         sweep = latest.data.tags[names.SWEEP]
-    run = _newest(store, f"{SUMMARIES} AND {in_sweep(sweep)}")
+    run = store.newest(f"{SUMMARIES} AND {in_sweep(sweep)}")
     return _read(store, run) if run else Summary(sweep)
 
 
@@ -152,7 +152,7 @@ def latest_fit(store: Store, notify: Callable[[str], None]) -> Run:
             )
         for name in content.get("won_by", []) if winners else ():
             notify(f"{name} came first in the sweep, but is not stored. This is the best that is.")
-        latest = find_fit(store, winners[0]) if winners else _newest(store, names.FITS)
+        latest = find_fit(store, winners[0]) if winners else store.newest(names.FITS)
     if latest is None:
         raise InputError(f"The experiment {store.experiment_name!r} has no finished run yet.")
     return latest
@@ -160,11 +160,5 @@ def latest_fit(store: Store, notify: Callable[[str], None]) -> Run:
 
 def _latest(store: Store, fits: str) -> Run | None:
     """The newest of the fits that this filter finds, unless a sweep has ended since."""
-    candidates = [*summary_runs(store)[:1], _newest(store, fits)]
+    candidates = [*summary_runs(store)[:1], store.newest(fits)]
     return max(filter(None, candidates), key=last_run_at, default=None)
-
-
-def _newest(store: Store, filter_string: str) -> Run | None:
-    query = f"attributes.status = 'FINISHED' AND {filter_string}"
-    runs = store.client.search_runs([store.experiment_id], query, max_results=1)
-    return runs[0] if runs else None

@@ -21,14 +21,13 @@ from regbench.tracking.store import Store
 from regbench.tracking.stored_comparison import read_comparison
 
 _TAB_WIDTH = 45
-_FINISHED_FITS = f"{names.FITS} AND attributes.status = 'FINISHED'"
 
 
 class Pages:
     def __init__(self, store: Store, notify: Callable[[str], None]) -> None:
         self._store, self._notify = store, notify
         self._lock = Lock()  # neither matplotlib's settings nor one connection can be shared
-        self._seen: object = None
+        self._refreshed_for: str | None = None  # the id of the fit that was then the newest
 
     def add_to(self, app: Flask) -> None:
         index = Path(app.static_folder or "", "index.html").read_text("utf-8")
@@ -40,20 +39,21 @@ class Pages:
 
     def _bar(self) -> str:
         store = self._store
-        latest = store.client.search_runs([store.experiment_id], _FINISHED_FITS, max_results=1)
-        if (newest := [run.info.run_id for run in latest]) != self._seen:
+        newest = store.newest(names.FITS)
+        if (newest_id := newest.info.run_id if newest else "") != self._refreshed_for:
             try_refresh(store, self._notify)
-            self._seen = newest
-        views = Views(store.client, store.experiment_id)
-        titles = list({view.title for view in views.all()})
+            self._refreshed_for = newest_id
+        saved = Views(store.client, store.experiment_id)
+        views = saved.all()
+        titles = list({view.title for view in views})
         tabs = dict(zip(titles, shortened_apart(titles, _TAB_WIDTH), strict=True))
         data = {
             "experiment": store.experiment_id,
-            "hasOwnDescription": views.has_own_description,
+            "hasOwnDescription": saved.has_own_description,
             "views": [
                 asdict(v)
                 | {"name": v.name, "tab": tabs[v.title], "link": v.link(store.experiment_id)}
-                for v in views.all()
+                for v in views
             ],
         }
         as_script = render_template_string("{{ data|tojson }}", data=data)  # escaped for HTML

@@ -19,23 +19,29 @@ HOST = "127.0.0.1"
 USUAL_PORT = 5000
 
 
-def links_on_server(store: Store, run: Run | None, notify: Callable[[str], None]) -> list[str]:
-    """To a run's page, or else to the latest views. The first is a bare link."""
-    base = store.shown_uri.rstrip("/") + "/"
-    if not run:
-        try_refresh(store, notify)
+def views_on_server(store: Store, notify: Callable[[str], None]) -> list[str]:
+    """Links to the latest views. The first is a bare link."""
+    try_refresh(store, notify)
     views = Views(store.client, store.experiment_id).all() or [ALL_FITS]
     first, *others = latest = [view for view in views if view.time == views[0].time]
     try:
-        if run:
-            return [base + store_page(store, run)]
         store_leading_pages(store, latest)
     except STORE_FAULTS as error:
-        if run:
-            raise InputError(f"Cannot store the run's page: {describe_fault(error)}") from None
         notify(f"Cannot store the runs' pages: {describe_fault(error)}")
-    named = [f"{view.title}: {base}{view.link(store.experiment_id)}" for view in others]
-    return [base + first.link(store.experiment_id), *named]
+    named = [f"{one.title}: {_address(store, one.link(store.experiment_id))}" for one in others]
+    return [_address(store, first.link(store.experiment_id)), *named]
+
+
+def page_on_server(store: Store, run: Run) -> str:
+    """A link to the run's page."""
+    try:
+        return _address(store, store_page(store, run))
+    except STORE_FAULTS as error:
+        raise InputError(f"Cannot store the run's page: {describe_fault(error)}") from None
+
+
+def _address(store: Store, link: str) -> str:
+    return f"{store.shown_uri.rstrip('/')}/{link}"
 
 
 def listening(wanted: int | None) -> socket.socket:
