@@ -8,12 +8,12 @@ from regbench.config.arguments import parse_arguments
 from regbench.config.plan import make_plan
 from regbench.config.words import subcommand_values
 from regbench.errors import InputError
+from regbench.execution.listener import Listener
+from regbench.execution.ranking import RANKING_KEYS, rank_stored_runs
+from regbench.execution.single import run_single
 from regbench.report.console import warn
 from regbench.report.progress import progress_display
 from regbench.report.tables import EXPORTED, records
-from regbench.sweep.listener import Listener
-from regbench.sweep.ranking import RANKING_KEYS, rank_stored_runs
-from regbench.sweep.single import run_single
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -25,7 +25,7 @@ LAYERS = [
     {"report"},
     {"tracking"},
     {"config"},
-    {"sweep"},
+    {"execution"},
     {"api"},
     {"cli"},
     {"__init__", "__main__"},
@@ -40,14 +40,14 @@ LIBRARY_HOMES = {
     "uvicorn": {"tracking"},
     "sqlalchemy": {"tracking"},
     "sqlite3": {"tracking"},
-    "distributed": {"sweep"},
+    "distributed": {"execution"},
     "matplotlib": {"report"},
     "jinja2": {"report"},
     "rich": {"report"},
 }
 
 # What a worker imports.
-WORKER_MODULES = {f"regbench.sweep.{name}" for name in ("work", "processes", "cluster")}
+WORKER_MODULES = {f"regbench.execution.{name}" for name in ("work", "processes", "cluster")}
 
 
 def nodes():
@@ -166,7 +166,7 @@ def test_workers_know_neither_the_store_nor_the_config(graph):
 
 
 def test_the_flow_leaves_the_terminal_to_its_listener(graph):
-    flow = {module for module in graph if module.startswith("regbench.sweep")}
+    flow = {module for module in graph if module.startswith("regbench.execution")}
     assert not reached_from(flow, graph) & {"regbench.report.console", "regbench.report.progress"}
 
 
@@ -188,7 +188,7 @@ def test_only_the_report_and_the_command_line_print():
     "code",
     [
         "from regbench import PenalizedClassifier, PenalizedRegressor",
-        "import regbench.sweep.processes, regbench.sweep.cluster",
+        "import regbench.execution.processes, regbench.execution.cluster",
     ],
     ids=["estimators", "workers"],
 )

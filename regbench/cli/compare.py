@@ -14,13 +14,13 @@ import sys
 
 from regbench.config.words import subcommand_values
 from regbench.errors import require_choice
+from regbench.execution.listener import Listener
+from regbench.execution.ranking import RANKING_KEYS, rank_stored_runs
 from regbench.report.console import say, warn
 from regbench.report.progress import progress_display
 from regbench.report.sweep_summary import print_finding, print_leaderboards
 from regbench.report.tables import leaderboard_csv
 from regbench.report.verdict import cautions
-from regbench.sweep.listener import Listener
-from regbench.sweep.ranking import RANKING_KEYS, rank_stored_runs
 
 _DEFAULTS = {"report": "regbench-report.html", "output": "table"}
 

@@ -7,18 +7,18 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from regbench.execution.listener import Listener
 from regbench.prediction.predictor import Predictor
 from regbench.report.console import say, warn
 from regbench.report.progress import progress_display
 from regbench.report.runs import is_penalized
-from regbench.sweep.listener import Listener
 
 if TYPE_CHECKING:
     from regbench.config.job_config import PlannedJob
     from regbench.config.plan import Plan
+    from regbench.execution.conclusion import Conclusion
     from regbench.report.leaderboard import Leaderboard
     from regbench.result import Result
-    from regbench.sweep.conclusion import Conclusion
     from regbench.tracking.resume import EarlierRun
 
 

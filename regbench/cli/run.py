@@ -34,8 +34,8 @@ def main(args: list[str]) -> int:
 
 def _run_single(plan: Plan) -> int:
     from regbench.cli.output import print_single_run, terminal_listener
-    from regbench.sweep.interrupts import interruptibly
-    from regbench.sweep.single import run_single
+    from regbench.execution.interrupts import interruptibly
+    from regbench.execution.single import run_single
 
     result, run_id = run_single(plan, terminal_listener(plan), interruptibly)
     print_single_run(plan, run_id, result)
@@ -44,9 +44,9 @@ def _run_single(plan: Plan) -> int:
 
 def _run_sweep(plan: Plan) -> int:
     from regbench.cli.output import browse_hint, terminal_listener
+    from regbench.execution.multirun import Sweep
     from regbench.report.console import say, warn
     from regbench.report.text import counted
-    from regbench.sweep.multirun import Sweep
 
     sweep = Sweep(plan, terminal_listener(plan))
     try:

@@ -13,9 +13,9 @@ import regbench
 import regbench.solvers
 from regbench.compiled import kernel
 from regbench.errors import InputError
+from regbench.execution.notices import compilation_announced
 from regbench.report.console import warn
 from regbench.solvers.warmup import compile_kernels
-from regbench.sweep.notices import compilation_announced
 from regbench.tracking import names
 from regbench.tracking.address import Tracking
 from regbench.tracking.artifacts import read_folds, read_history, read_path

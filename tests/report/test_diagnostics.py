@@ -12,12 +12,12 @@ from regbench.data.synthetic import Synthetic
 from regbench.evaluation.bins import Binning
 from regbench.evaluation.diagnostics import diagnose
 from regbench.evaluation.predictions import Prediction
+from regbench.execution.work import attempt
 from regbench.job import FoldSpec, Job, PenaltySpec
 from regbench.losses.choice import chosen_loss
 from regbench.plugins import Plugin
 from regbench.report.run_figures import run_figures
 from regbench.runner import run_job
-from regbench.sweep.work import attempt
 from regbench.training.checks import make_sample
 from tests.plugins.parts import Tweedie
 

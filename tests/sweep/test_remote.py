@@ -90,7 +90,7 @@ def test_a_cluster_survives_a_killed_worker_and_needs_no_files(
 
 def test_a_missing_scheduler_is_refused(cli, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("regbench.sweep.cluster.SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr("regbench.execution.cluster.SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as closed:
         closed.bind((HOST, 0))
         finished = cli("-m", f"cluster=tcp://{HOST}:{closed.getsockname()[1]}")

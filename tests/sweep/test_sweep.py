@@ -83,7 +83,7 @@ def test_changed_data_or_code_runs_again_and_so_does_a_deleted_run(cli, store, m
     seen.append(run_id())
     store.client.delete_run(seen[-1])
     seen.append(run_id())
-    monkeypatch.setattr("regbench.sweep.fingerprint.code_digest", lambda: "a later release")
+    monkeypatch.setattr("regbench.execution.fingerprint.code_digest", lambda: "a later release")
     seen.append(run_id())
     assert len(set(seen)) == 4
 

@@ -65,7 +65,7 @@ def test_a_store_out_of_reach_is_refused_before_any_work(
 ):
     monkeypatch.setitem(registry.impls, "postgresql.socket", lambda: SocketDialect)
     monkeypatch.setitem(registry.impls, "postgresql.absent", lambda: import_module("absent_driver"))
-    monkeypatch.setattr("regbench.sweep.single.run_job", None)
+    monkeypatch.setattr("regbench.execution.single.run_job", None)
     place = f"127.0.0.1:{own_socket.getsockname()[1]}"
     for flags in ([], ["-m"]):
         finished = cli(*flags, f"tracking.uri={scheme}://ann:s3cret@{place}")

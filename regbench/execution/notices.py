@@ -7,7 +7,7 @@ from threading import Timer
 from numba.core import event
 
 from regbench.compiled import is_kernel
-from regbench.sweep.listener import Notify
+from regbench.execution.listener import Notify
 
 _NOTICE = "Compiling the solvers for this machine. It takes up to half a minute, this once."
 

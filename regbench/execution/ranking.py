@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from regbench.config.words import tracking_from
 from regbench.errors import InputError
+from regbench.execution.listener import Listener
 from regbench.report.leaderboard import Leaderboard
 from regbench.report.page import SIGNATURE
 from regbench.report.studies.base import Finding
 from regbench.report.tables import EXPORTED, leaderboard_csv
-from regbench.sweep.listener import Listener
 from regbench.tracking.connection import connect
 
 # How our own files begin. Any other file is the user's, and is never written over.

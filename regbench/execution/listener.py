@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from regbench.config.job_config import PlannedJob
+    from regbench.execution.conclusion import Conclusion
     from regbench.report.leaderboard import Leaderboard
     from regbench.result import Result
     from regbench.runner import Progress
-    from regbench.sweep.conclusion import Conclusion
     from regbench.tracking.resume import EarlierRun
 
 Notify = Callable[[str], None]

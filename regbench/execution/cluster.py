@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 
 from regbench.data.dataset import Dataset
 from regbench.errors import InputError
-from regbench.job import Job
-from regbench.sweep.fingerprint import code_digest
-from regbench.sweep.work import (
+from regbench.execution.fingerprint import code_digest
+from regbench.execution.work import (
     WORKER_DIED,
     Failure,
     JobOutcome,
@@ -22,6 +21,7 @@ from regbench.sweep.work import (
     attempt,
     use_one_blas_thread,
 )
+from regbench.job import Job
 
 if TYPE_CHECKING:
     from distributed import Client

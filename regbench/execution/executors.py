@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING
 from regbench.config.launchers import Launcher, uses_launcher
 from regbench.config.plan import Plan
 from regbench.errors import InputError
-from regbench.solvers.warmup import compile_kernels, kernels_are_cached
-from regbench.sweep.cluster import cluster_client, on_cluster
-from regbench.sweep.cores import cores_to_use
-from regbench.sweep.interrupts import interruptibly
-from regbench.sweep.listener import Notify
-from regbench.sweep.notices import compilation_announced
-from regbench.sweep.processes import Pool
-from regbench.sweep.work import (
+from regbench.execution.cluster import cluster_client, on_cluster
+from regbench.execution.cores import cores_to_use
+from regbench.execution.interrupts import interruptibly
+from regbench.execution.listener import Notify
+from regbench.execution.notices import compilation_announced
+from regbench.execution.processes import Pool
+from regbench.execution.work import (
     Executor,
     Failure,
     JobOutcomes,
@@ -26,6 +25,7 @@ from regbench.sweep.work import (
     attempt_on_one_core,
     use_one_blas_thread,
 )
+from regbench.solvers.warmup import compile_kernels, kernels_are_cached
 
 if TYPE_CHECKING:
     from regbench.runner import Progress

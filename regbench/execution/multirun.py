@@ -11,17 +11,17 @@ from regbench.config.plan import Plan
 from regbench.data.dataset import Dataset
 from regbench.data.loading import is_fixed, load_dataset
 from regbench.errors import InputError, UnsupportedError
+from regbench.execution.conclusion import Conclusion, conclude_sweep
+from regbench.execution.executors import executor
+from regbench.execution.fingerprint import current_draw, fingerprint, generator_digest
+from regbench.execution.interrupts import interruptibly
+from regbench.execution.listener import Listener
+from regbench.execution.run_logger import RunLogger
+from regbench.execution.tally import Tally
+from regbench.execution.work import Executor, Failure, JobOutcome, Skip, Success, WorkItem
 from regbench.job import DatasetSpec
 from regbench.report.text import counted
 from regbench.runner import Progress, check_job
-from regbench.sweep.conclusion import Conclusion, conclude_sweep
-from regbench.sweep.executors import executor
-from regbench.sweep.fingerprint import current_draw, fingerprint, generator_digest
-from regbench.sweep.interrupts import interruptibly
-from regbench.sweep.listener import Listener
-from regbench.sweep.run_logger import RunLogger
-from regbench.sweep.tally import Tally
-from regbench.sweep.work import Executor, Failure, JobOutcome, Skip, Success, WorkItem
 
 
 class _Pending(NamedTuple):

@@ -7,12 +7,12 @@ from typing import Any
 
 from regbench.config.plan import Plan
 from regbench.data.loading import load_dataset
+from regbench.execution.cores import cores_to_use
+from regbench.execution.listener import Listener
+from regbench.execution.notices import compilation_announced
+from regbench.execution.run_logger import RunLogger
 from regbench.result import Result
 from regbench.runner import check_job, run_job
-from regbench.sweep.cores import cores_to_use
-from regbench.sweep.listener import Listener
-from regbench.sweep.notices import compilation_announced
-from regbench.sweep.run_logger import RunLogger
 
 
 def run_single(

@@ -15,8 +15,7 @@ from multiprocessing.connection import Connection, wait
 from threading import Thread
 
 from regbench.data.dataset import Dataset
-from regbench.solvers.warmup import compile_kernels
-from regbench.sweep.work import (
+from regbench.execution.work import (
     WORKER_DIED,
     JobOutcome,
     JobOutcomes,
@@ -24,6 +23,7 @@ from regbench.sweep.work import (
     attempt,
     use_one_blas_thread,
 )
+from regbench.solvers.warmup import compile_kernels
 
 # A worker may be killed for the memory that another uses, so its job is tried again. Each further
 # try would cost a new process for a job that always dies.

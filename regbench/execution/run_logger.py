@@ -8,18 +8,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from regbench.errors import InputError
-from regbench.sweep.fingerprint import code_digest, fingerprint, generator_digest
-from regbench.sweep.interrupts import uninterrupted
-from regbench.sweep.listener import Notify
-from regbench.sweep.notices import notice_after
+from regbench.execution.fingerprint import code_digest, fingerprint, generator_digest
+from regbench.execution.interrupts import uninterrupted
+from regbench.execution.listener import Notify
+from regbench.execution.notices import notice_after
 from regbench.tracking.connection import connect
 
 if TYPE_CHECKING:
     from regbench.config.job_config import PlannedJob
     from regbench.config.plan import Plan
     from regbench.data.dataset import Schema
+    from regbench.execution.work import Failure
     from regbench.result import Result
-    from regbench.sweep.work import Failure
     from regbench.tracking.fits import Provenance
     from regbench.tracking.record import RunRecord
     from regbench.tracking.resume import EarlierRun
