@@ -24,6 +24,7 @@ tracking:
 workers: null       # the cores to use; null is all of them
 cluster: null       # a Dask scheduler's address, for a sweep
 output: table       # or json
+predictions: none   # or a CSV file, for each row's fold and held-out prediction
 
 hydra:
   output_subdir: null  # each run keeps its config in the store

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Loaded on first use: the estimators need no MLflow, and `--help` needs no numba.
 _HOMES = {
@@ -11,6 +11,7 @@ _HOMES = {
     "PenalizedRegressor": "regbench.estimators",
     "compare": "regbench.api",
     "run": "regbench.api",
+    "sweep": "regbench.api",
 }
 
 __all__ = list(_HOMES)

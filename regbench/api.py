@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from regbench.config.arguments import parse_arguments
-from regbench.config.plan import make_plan
+from regbench.config.plan import Plan, make_plan
 from regbench.config.words import subcommand_values
+from regbench.data.frame import Frame, Frames
 from regbench.errors import InputError
 from regbench.execution.listener import Listener
 from regbench.execution.ranking import RANKING_KEYS, rank_stored_runs
 from regbench.execution.single import run_single
+from regbench.interactive import LoggedResult
 from regbench.report.console import warn
 from regbench.report.progress import progress_display
 from regbench.report.tables import EXPORTED, records
+from regbench.report.verdict import cautions, headline
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from regbench.result import Result
+    from regbench.report.leaderboard import Leaderboard
 
-__all__ = ["compare", "run"]
+__all__ = ["compare", "run", "sweep"]
 
 # Progress and notices go to stderr. Results are returned, and never printed.
 _LISTENER = Listener(progress_display, warn)
 
 
-def run(*words: str) -> Result:
+def run(*words: str, data: DataFrame | None = None, test: DataFrame | None = None) -> LoggedResult:
     """Run one job as the command line would, log it to MLflow, and return what it found.
 
     Parameters
@@ -34,12 +39,17 @@ def run(*words: str) -> Result:
     *words : str
         Each is one word of the command line, such as ``"penalty=lasso"``, with no shell quoting.
         ``regbench --help`` lists the keys.
+    data : pandas.DataFrame, optional
+        The table, in place of ``dataset``. Text, dates and gaps are taken as from a file, and
+        ``dataset.target`` names the column to predict. None of its rows are logged.
+    test : pandas.DataFrame, optional
+        More rows like those of `data`, which are only scored.
 
     Returns
     -------
-    regbench.result.Result
-        The model fitted to all rows (``model``), the logged scores (``metrics``), the fits along λ
-        (``path``), each fold's held-out loss (``folds``), and whether it ``converged``.
+    regbench.interactive.LoggedResult
+        It has the logged scores (``metrics``); the DataFrames ``coefficients``, ``importances``
+        and ``predictions``; ``predict``; and ``plot_effects``, ``plot_cv`` and ``plot_path``.
 
     Raises
     ------
@@ -49,7 +59,7 @@ def run(*words: str) -> Result:
 
     See Also
     --------
-    compare : Rank the runs that have been logged.
+    sweep : Run several jobs, and rank them.
     PenalizedRegressor, PenalizedClassifier : The same fits on arrays, with nothing logged.
 
     Examples
@@ -58,10 +68,65 @@ def run(*words: str) -> Result:
     >>> result.model.coef.shape
     (1, 10)
     """
-    plan = make_plan(parse_arguments(words))
+    plan = _plan(words, data, test)
     if plan.is_sweep:
-        raise InputError("run() takes one job. Call it in a loop, then compare() the runs.")
-    return run_single(plan, _LISTENER)[0]
+        raise InputError("run() takes one job. For several, use sweep().")
+    result, run_id = run_single(plan, _LISTENER)
+    tested = data if getattr(result.job.dataset, "test_column", None) else test
+    index, test_index = (None if frame is None else frame.index for frame in (data, tested))
+    return LoggedResult(**vars(result), run_id=run_id, _index=index, _test_index=test_index)
+
+
+def sweep(*words: str, data: DataFrame | None = None, test: DataFrame | None = None) -> DataFrame:
+    """Run every combination of the words' values, log the runs, and rank them.
+
+    Jobs that have finished before, with the same data and code, are not run again.
+
+    Parameters
+    ----------
+    *words : str
+        As after ``regbench -m``, such as ``"penalty=ridge,lasso"`` or ``"study=best-model"``.
+    data : pandas.DataFrame, optional
+        The table, in place of ``dataset``. Text, dates and gaps are taken as from a file, and
+        ``dataset.target`` names the column to predict. None of its rows are logged.
+    test : pandas.DataFrame, optional
+        More rows like those of `data`, which are only scored.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The leaderboard, as from `compare`. ``attrs["verdict"]`` has it in words.
+
+    Raises
+    ------
+    regbench.errors.InputError
+        If a word, the data or the store cannot be used.
+    RuntimeError
+        If every job fails. If only some fail or are skipped, they are named on stderr.
+
+    See Also
+    --------
+    run : Run one job, for its model and figures.
+
+    Examples
+    --------
+    >>> table = regbench.sweep("dataset=diabetes", "penalty=ridge,lasso")
+    >>> sorted(table.method)
+    ['baseline', 'lasso', 'ridge']
+    """
+    from regbench.execution.multirun import Sweep
+
+    jobs = Sweep(_plan((*words, "--multirun"), data, test), _LISTENER, may_spawn=False)
+    try:
+        conclusion = jobs.run()
+    finally:
+        for line in jobs.tally.problems():
+            warn(line)
+    if conclusion is None:
+        raise RuntimeError("\n".join(["No job finished.", *jobs.tally.failed]))
+    for caution in cautions(conclusion.boards):
+        warn(caution)
+    return _table(conclusion.boards, conclusion.finding.sentences if conclusion.finding else ())
 
 
 def compare(*words: str) -> DataFrame:
@@ -101,7 +166,41 @@ def compare(*words: str) -> DataFrame:
     >>> sorted(regbench.compare().method)
     ['baseline', 'lasso', 'ridge']
     """
+    return _table(rank_stored_runs(subcommand_values(words, RANKING_KEYS), _LISTENER).boards)
+
+
+def _plan(words: Sequence[str], data: DataFrame | None, test: DataFrame | None) -> Plan:
+    for word in words:
+        if not isinstance(word, str):
+            raise InputError(
+                f"Expected words such as 'penalty=lasso', not {type(word).__name__}. "
+                "Give a table as data=frame."
+            )
+    if data is None:
+        if test is not None:
+            raise InputError("test= goes with data=. For a file, give dataset.test=FILE.")
+        return make_plan(parse_arguments(words))
+    frames = Frames(_checked("data", data), None if test is None else _checked("test", test))
+    others = [word for word in words if word != "dataset=file"]
+    plan = make_plan(parse_arguments(["dataset=frame", *others]))
+    if not all(isinstance(planned.job.dataset, Frame) for planned in plan.jobs):
+        raise InputError("data= stands in place of a dataset. Leave dataset=… out.")
+    return replace(plan, frames=frames)
+
+
+def _checked(name: str, frame: object) -> DataFrame:
     from pandas import DataFrame
 
-    ranking = rank_stored_runs(subcommand_values(words, RANKING_KEYS), _LISTENER)
-    return DataFrame(records(ranking.boards), columns=EXPORTED).astype({"rank": "Int64"})
+    if not isinstance(frame, DataFrame):
+        raise InputError(f"{name}= takes a pandas DataFrame, not {type(frame).__name__}.")
+    if frame.empty:
+        raise InputError(f"{name}= has no rows, or no columns.")
+    return frame
+
+
+def _table(boards: Sequence[Leaderboard], findings: Sequence[str] = ()) -> DataFrame:
+    from pandas import DataFrame
+
+    table = DataFrame(records(boards), columns=EXPORTED).astype({"rank": "Int64"})
+    table.attrs["verdict"] = " ".join(dict.fromkeys([headline(boards), *findings]))
+    return table

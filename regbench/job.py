@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
 from regbench.errors import InputError, require_choice
+from regbench.metrics import METRIC_CHOICES
 from regbench.plugins import Plugin
 
 PENALTIES = ("elastic-net", "ridge", "lasso", "none", "relaxed-lasso", "adaptive-lasso")
@@ -115,8 +116,10 @@ class FoldSpec:
     repeats: int = 1
     column: str | None = None  # fold labels, groups or times
     rule: str = "min"
+    metric: str = "auto"  # what is tuned and ranked
 
     def __post_init__(self) -> None:
+        require_choice("cv.metric", self.metric, METRIC_CHOICES)
         require_choice("cv.rule", self.rule, RULES)
         if self.folds < 2:
             raise InputError(f"cv.folds must be 2 or more, not {self.folds}.")
@@ -136,6 +139,20 @@ class Job:
     loss: Plugin | None = None  # else squared for numbers, and logistic or softmax for classes
     features: Plugin | None = None  # else the data's own columns
     model: Plugin | None = None  # else the penalized linear model
+    log_target: bool = False
+
+    @property
+    def method_words(self) -> str:
+        """The model or penalty, and what is not the default in its features and loss."""
+        parts = [f"{part.group}={part.name}" for part in (self.features, self.loss) if part]
+        return " ".join(
+            [(self.model or self.penalty).name, *parts, *["log_target=true"] * self.log_target]
+        )
+
+    @property
+    def changes_coefficients(self) -> bool:
+        """Whether they mean something else than those that drew synthetic data."""
+        return bool(self.loss or self.features or self.model or self.log_target)
 
     @property
     def plugins(self) -> list[Plugin]:

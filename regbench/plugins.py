@@ -28,15 +28,52 @@ class Plugin:
 
     @property
     def source_digest(self) -> str:
-        kind: type = named_class(self.group, self.target)
-        return source_digest(kind)
+        """Empty for a class of regbench's or scikit-learn's, whose versions tell."""
+        kind: type = _imported(self.group, self.target)
+        return "" if _is_known(kind.__module__) else source_digest(kind)
+
+    @property
+    def is_estimator(self) -> bool:
+        return is_estimator(self.group, self.target)
+
+
+def is_estimator(group: str, target: object) -> bool:
+    """Whether it names a model with scikit-learn's interface."""
+    if group != "model":
+        return False
+    return isinstance(found := _imported(group, target), type) and hasattr(found, "get_params")
+
+
+def build_estimator(target: str, options: Mapping[str, Any]) -> Any:
+    """An option may be another estimator, or hold some, each with its own `_target_`."""
+
+    def built(value: Any) -> Any:
+        if isinstance(value, Mapping) and "_target_" in value:
+            rest = {key: one for key, one in value.items() if key != "_target_"}
+            return build_estimator(value["_target_"], rest)
+        return list(map(built, value)) if isinstance(value, list) else value
+
+    if not is_estimator("model", target):
+        raise InputError(f"{target} is no class with scikit-learn's interface.")
+    try:
+        return _imported("model", target)(**{key: built(one) for key, one in options.items()})
+    except TypeError as error:
+        raise InputError(f"Cannot make {target}: {error}.") from None
+
+
+def _imported(group: str, target: object) -> Any:
+    try:
+        return resolve_name(str(target))
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"Cannot import {group}._target_, {target}: {error}.") from None
+
+
+def _is_known(module: str) -> bool:
+    return module.partition(".")[0] in {"regbench", "sklearn", *sys.stdlib_module_names}
 
 
 def named_class(group: str, target: object, base: type = object) -> type[Any]:
-    try:
-        found = resolve_name(str(target))
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"Cannot import {group}._target_, {target}: {error}.") from None
+    found = _imported(group, target)
     if not (isinstance(found, type) and is_dataclass(found)):
         raise InputError(f"{group}._target_ must name a dataclass, and {target} is none.")
     if not issubclass(found, base):
@@ -51,8 +88,7 @@ def named_class(group: str, target: object, base: type = object) -> type[Any]:
 @cache
 def source_digest(kind: type) -> str:
     """Of the modules of a user's class and of its own bases."""
-    known = {"regbench", *sys.stdlib_module_names}
-    own = [one for one in kind.__mro__ if one.__module__.partition(".")[0] not in known]
+    own = [one for one in kind.__mro__ if not _is_known(one.__module__)]
     try:
         sources = [inspect.getsource(inspect.getmodule(one) or one) for one in own]
     except (OSError, TypeError):  # it was defined at a prompt

@@ -11,9 +11,13 @@ from dataclasses import dataclass, field, replace
 
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.features.base import Features
+from regbench.features.effects import Effect
 from regbench.features.missing import filled
 from regbench.job import Job
+from regbench.metrics import Metric, chosen_metric
 from regbench.schema import Schema
+
+TEST_FOLD = -1
 
 
 @dataclass(frozen=True)
@@ -28,12 +32,18 @@ class LinearModel:
         The training means, which stand in for missing values.
     features : Features or None
         The recipe that makes the features from the data's columns, if there is one.
+    smearing : float or None
+        Under a log target, the factor that turns exp of the fitted log into the target's mean.
+    largest_target : float or None
+        Under a log target, about the largest in training.
     """
 
     coef: Floats
     intercept: Floats
     means: Floats
     features: Features | None = None
+    smearing: float | None = None
+    largest_target: float | None = None
 
     def scores(self, X: Matrix) -> Floats:
         """Xβ + b, of shape (rows, outputs), from the data's columns."""
@@ -46,7 +56,7 @@ class PathSummary:
     """The fits to all rows along λ, largest first, at the chosen `l1_ratio`. A fixed λ has one."""
 
     lambdas: Floats
-    cv_loss: Floats  # the `metric`. Not nested: its minimum is optimistic
+    cv_loss: Floats  # the `criterion`, as a loss. Not nested: its minimum is optimistic
     cv_loss_se: Floats
     train_loss: Floats
     n_nonzero: Indices
@@ -66,8 +76,8 @@ class FoldScore:
     fold: int
     n_train: int
     n_test: int
-    weight: float  # of the held-out rows
-    loss: float  # the `metric`
+    weight: float  # of the held-out rows; 1 if the criterion is a mean over folds
+    loss: float  # the `criterion`, as a loss
     lam: float
     l1_ratio: float
     baseline_loss: float = math.nan  # of the intercept alone. The first release did not store it
@@ -123,6 +133,17 @@ Diagnostics = BinnedPredictions | ClassDiagnostics
 
 
 @dataclass(frozen=True)
+class HeldOutRows:
+    """Each row's prediction by a fit that never saw it. These never reach the store."""
+
+    lines: Indices  # in the file, or positions from 1
+    repeats: Indices
+    folds: Indices  # `TEST_FOLD` for the test set
+    y: Floats
+    predictions: Floats  # (rows,), or the classes' probabilities
+
+
+@dataclass(frozen=True, repr=False)
 class Result:
     """What one job found.
 
@@ -144,12 +165,18 @@ class Result:
         Sentences on what in the data would mislead, each with its remedy.
     diagnostics : BinnedPredictions, ClassDiagnostics or None
         The held-out predictions, in bins of five rows or more. A sweep's jobs have none.
+    held_out : HeldOutRows or None
+        The same, row by row.
+    scored : str or None
+        A digest of the target, the weights and what decides the folds.
     model : LinearModel or None
         The fit to all rows. A model of your own has none, nor any of what follows.
     coefficient_details : dict
         More columns of coefficients.csv, each shaped like `model.coef`: standardized, fold_sd,
         selection_frequency and, where they apply, true, posterior_sd, credible_low, credible_high,
         stability and rows.
+    effects : tuple of Effect
+        The model by the data's own columns and their pairs, most important first.
     path : PathSummary or None
         The fits to all rows along λ.
     history : History or None
@@ -177,3 +204,18 @@ class Result:
     tuned: bool = False
     converged: bool = True
     diagnostics: Diagnostics | None = None
+    held_out: HeldOutRows | None = None
+    scored: str | None = None
+    effects: tuple[Effect, ...] = ()
+
+    @property
+    def criterion(self) -> Metric:
+        """What was tuned, and is ranked."""
+        return chosen_metric(self.job.cv.metric, self.metric)
+
+    def __repr__(self) -> str:
+        shown = (f"cv_{self.criterion.name}", f"test_{self.criterion.name}", "n_nonzero")
+        scores = [f"{name}={self.metrics[name]:.6g}" for name in shown if name in self.metrics]
+        warning = [] if self.converged else ["not converged"]
+        subject = f"{self.job.method_words} for {self.schema.target_name!r}"
+        return f"<Result of {subject}: {', '.join([*scores, *warning])}>"

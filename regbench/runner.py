@@ -4,29 +4,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from regbench.arrays import Indices
-from regbench.data.columns.times import order_in_time
+from regbench.arrays import Floats, Indices, Matrix
 from regbench.data.dataset import Dataset
-from regbench.errors import InputError, UnsupportedError
 from regbench.evaluation import cautions, metrics
-from regbench.evaluation.copies import find_copies
 from regbench.evaluation.diagnostics import diagnose
-from regbench.evaluation.predictions import Predictions
+from regbench.evaluation.predictions import Predictions, held_out_rows
 from regbench.evaluation.rare import rare_levels
-from regbench.evaluation.schemes import SHUFFLED, make_rounds
+from regbench.evaluation.schemes import SHUFFLED
 from regbench.evaluation.workers import Progress, Workers, working
+from regbench.features.levels import with_level_shares
 from regbench.job import Job
 from regbench.losses.base import Loss
-from regbench.losses.checks import require_sound
 from regbench.losses.choice import chosen_loss
 from regbench.models.base import Assessment, Model
 from regbench.models.baseline import Baseline
 from regbench.models.penalized.model import Penalized
+from regbench.models.scikit import Estimator
+from regbench.prediction.predictor import Predictor
+from regbench.preparation import Prepared, prepare
 from regbench.result import Result
-from regbench.training.checks import make_sample
 from regbench.training.recipes import with_recipe
 from regbench.training.sample import Sample
-from regbench.training.scaling import ROUNDING
 
 __all__ = ["Progress", "check_job", "run_job"]
 
@@ -41,92 +39,83 @@ def run_job(
     dataset: Dataset,
     threads: int = 1,
     progress: Progress | None = None,
-    with_diagnostics: bool = False,
+    in_detail: bool = False,
 ) -> Result:
-    sample = _sample(job, dataset)
+    """`in_detail` adds what only a single run shows, such as each row's held-out prediction."""
+    prepared = prepare(job, dataset)
+    sample, repeats, test = prepared.sample, prepared.repeats, dataset.test
     model = _model(job, sample.loss, dataset.fold_labels if job.cv.name == "group" else None)
-    labels = _times(job, dataset) if job.cv.name == "time-series" else dataset.fold_labels
-    repeats = make_rounds(job.cv, sample, labels, job.seed)
     # First, since it soon finds a fold that no model could be fitted to.
     baseline = Baseline().assess(sample, repeats, Workers()).predictions
-    with working(sample.useful_threads(threads), progress) as workers:
-        assessment = model.assess(with_recipe(sample, job.features), repeats, workers)
-        result = assessment.with_extras(
-            _scored(job, dataset, sample, assessment, baseline), dataset
+    metrics.require_measurable(sample, baseline)
+    fitted, test_scores = with_recipe(prepared.fitted, job.features), None
+    with working(fitted.useful_threads(threads, is_slow=bool(job.model)), progress) as workers:
+        assessment = model.assess(fitted, repeats, workers)
+        result = _scored(job, dataset, prepared, assessment, baseline)
+        result = assessment.with_extras(result, dataset, in_detail)
+        if test:
+            test_scores = _test_scores(model, fitted, result, test.X)
+            constants = Baseline().test_scores(sample, test.X)
+            result.metrics.update(metrics.of_test_set(sample, test, test_scores, constants))
+    predictions = assessment.predictions
+    if in_detail:
+        result = replace(
+            result,
+            diagnostics=diagnose(sample, predictions),
+            held_out=held_out_rows(sample, dataset, predictions, test_scores),
         )
-    finite = {name: float(value) for name, value in result.metrics.items() if np.isfinite(value)}
-    errors = cautions.about_errors(dataset, sample, assessment.predictions, result)
+    errors = cautions.about_errors(dataset, sample, predictions, result)
     return replace(
         result,
-        metrics=finite,
-        diagnostics=diagnose(sample, assessment.predictions) if with_diagnostics else None,
-        notes=tuple(assessment.notes(result, bool(errors or dataset.schema.cautions))),
+        metrics={
+            name: float(value) for name, value in result.metrics.items() if np.isfinite(value)
+        },
+        notes=(
+            *assessment.notes(result, bool(errors or dataset.schema.cautions)),
+            *cautions.log_target(job, dataset, sample, predictions, test_scores),
+        ),
         cautions=(
             *dataset.schema.cautions,
             *errors,
             *rare_levels(result),
             *cautions.folds(job.cv, dataset, sample),
+            *cautions.seen_test_rows(dataset, sample),
         ),
     )
 
 
 def _model(job: Job, loss: Loss, groups: Indices | None) -> Model | Penalized:
-    return job.model.build(Model) if job.model else Penalized.of(job, loss, groups)
+    if not job.model:
+        return Penalized.of(job, loss, groups)
+    if job.model.is_estimator:
+        return Estimator(job.model.target, job.model.options)
+    return job.model.build(Model)
 
 
 def _scored(
-    job: Job, dataset: Dataset, sample: Sample, assessment: Assessment, baseline: Predictions
+    job: Job, dataset: Dataset, prepared: Prepared, assessment: Assessment, baseline: Predictions
 ) -> Result:
     """All that follows from held-out predictions, whatever model made them."""
-    own = assessment.predictions
-    folds = metrics.fold_scores(sample, own, baseline)
-    errors = {
-        "cv": metrics.error_metrics(sample, own, folds) | metrics.fold_metrics(sample, own),
-        "baseline": metrics.error_metrics(sample, baseline, [one.of_baseline for one in folds]),
+    own, sample = assessment.predictions, prepared.sample
+    values = {
+        f"{of}_{name}": value
+        for of, predictions in (("cv", own), ("baseline", baseline))
+        for name, value in metrics.held_out_metrics(sample, predictions).items()
     }
-    values = {f"{of}_{name}": value for of in errors for name, value in errors[of].items()}
     values["fit_seconds"] = assessment.seconds
     if sample.copies is not None:
         values["n_copies"] = sample.n_copies
-    elif job.cv.name in SHUFFLED:
+    elif job.cv.name in SHUFFLED and sample.criterion.is_by_row:
         values["baseline_difference_se"] = metrics.baseline_difference_error(sample, own, baseline)
-    return Result(job, dataset.schema, sample.loss.metric, values, folds)
+    folds = metrics.fold_scores(sample, own, baseline)
+    return Result(job, dataset.schema, sample.loss.metric, values, folds, scored=prepared.digest)
 
 
-def _times(job: Job, dataset: Dataset) -> Indices | None:
-    """Each row's rank in time, or None for the order of the rows."""
-    if not dataset.fold_labels_ordered:
-        raise InputError(f"Column {job.cv.column!r} is text, with no order. Use dates or numbers.")
-    if dataset.fold_labels is None and (found := order_in_time(dataset.times)):
-        return np.unique(found[1], return_inverse=True)[1]
-    return dataset.fold_labels
-
-
-def _sample(job: Job, dataset: Dataset) -> Sample:
-    schema = dataset.schema
-    loss, names = chosen_loss(job.loss, schema.classes), schema.feature_names
-    sample = make_sample(dataset.X, dataset.y, dataset.weights, loss, names, job.standardize)
-    y = sample.y[sample.rows]
-    if np.ptp(y) <= ROUNDING * np.abs(y).max():
-        raise InputError(
-            f"The target {schema.target_name!r} is constant, so there is nothing to predict. "
-            "Choose another target."
-        )
-    if job.loss:
-        _require_valid_targets(job.loss.name, sample, dataset)
-        require_sound(loss, y)
-    copies = None if job.cv.name == "time-series" else find_copies(sample)
-    return replace(
-        sample, one_hot=schema.encoding.one_hot if schema.encoding else None, copies=copies
-    )
-
-
-def _require_valid_targets(loss_name: str, sample: Sample, dataset: Dataset) -> None:
-    if len(invalid := sample.rows[~sample.loss.is_valid(sample.y[sample.rows])]):
-        first, lines = invalid[0], dataset.lines
-        place = f"in row {first + 1}" if lines is None else f"on line {lines[first]}"
-        raise UnsupportedError(
-            f"loss={loss_name} needs targets that are {sample.loss.valid_targets}, and "
-            f"{dataset.schema.target_name!r} is {sample.y[first]:.15g} {place}. Mend or drop such "
-            f"rows ({len(invalid):,} in all), or choose another loss."
-        )
+def _test_scores(model: Model | Penalized, fitted: Sample, result: Result, X: Matrix) -> Floats:
+    """From the fit to all training rows: for a penalized model, the very one that is stored."""
+    if isinstance(model, Model):
+        return model.test_scores(fitted, X)
+    predictor = Predictor.of(result)
+    if fitted.one_hot is not None and not predictor.model.features:
+        X = with_level_shares(X, fitted.one_hot, predictor.column_means)
+    return predictor.scores(X)

@@ -51,8 +51,11 @@ class Category:
 
     @property
     def feature_names(self) -> list[str]:
-        levels = self.levels[1:] if len(self.levels) == 2 else self.levels
-        return [f"{self.name}={level or BLANK}" for level in levels]
+        first = int(len(self.levels) == 2)
+        return [f"{self.name}={self.label(at)}" for at in range(first, len(self.levels))]
+
+    def label(self, position: int) -> str:
+        return self.levels[position] or BLANK
 
 
 Input = Number | Date | Category
@@ -91,6 +94,16 @@ class Encoding:
         """Each input, with where its features are."""
         edges = accumulate((len(source.feature_names) for source in self.inputs), initial=0)
         return list(zip(self.inputs, starmap(slice, pairwise(edges)), strict=True))
+
+    @cached_property
+    def sources(self) -> Indices:
+        """For each feature, the first feature of its input."""
+        starts = [span.start for _, span in self.spans]
+        return np.repeat(starts, [span.stop - span.start for _, span in self.spans])
+
+    @cached_property
+    def by_source(self) -> dict[int, Input]:
+        return {span.start: one for one, span in self.spans}
 
     @cached_property
     def one_hot(self) -> Indices:
@@ -146,6 +159,8 @@ class Schema:
         SHA-256 of the data as loaded. regbench fills it in.
     ranges : ndarray of shape (2, n_features), optional
         About the least and the greatest value of each feature. regbench fills it in.
+    test_content : str, optional
+        SHA-256 of the test set, if there is one. regbench fills it in.
     """
 
     n_samples: int
@@ -162,3 +177,9 @@ class Schema:
     index_range: tuple[int, int] | None = None
     content: str | None = None
     ranges: Floats | None = None
+    test_content: str | None = None
+
+
+def rest_of(label: str) -> str:
+    """The name of all the other classes together."""
+    return f"not {label}"

@@ -12,7 +12,7 @@ PACKAGE = Path(__file__).parents[1] / "regbench"
 
 # Data flows down this list. A part may import from its own row and from those above.
 LAYERS = [
-    {"arrays", "errors", "compiled", "kernel_cache"},
+    {"arrays", "errors", "compiled", "kernel_cache", "metrics"},
     {"linalg", "schema", "plugins"},
     {"losses", "penalties"},
     {"features", "job"},
@@ -20,13 +20,13 @@ LAYERS = [
     {"training", "data"},
     {"solvers", "prediction"},
     {"evaluation"},
-    {"models"},
-    {"runner", "estimators"},
+    {"recipes", "models"},
+    {"preparation", "runner", "estimators"},
     {"report"},
     {"tracking"},
     {"config"},
     {"execution"},
-    {"api"},
+    {"api", "interactive"},
     {"cli"},
     {"__init__", "__main__"},
 ]

@@ -15,6 +15,8 @@ Start here
   regbench penalty=lasso                   one run, on built-in data
   regbench dataset=file dataset.path=houses.csv dataset.target=price
                                            one run, on your own table
+  regbench study=best-model dataset=file dataset.path=houses.csv dataset.target=price
+                                           penalties, curves, interactions and boosting on it
   regbench -m penalty=none,ridge,lasso,elastic-net 'seed=range(10)'
                                            a sweep, which ends in a verdict
   regbench study=bias-variance             a ready-made sweep, with a figure
@@ -33,6 +35,7 @@ Other keys
   standardize          scale the columns inside each fold: true* or false
   stability            also run stability selection: true or false*
   output               table*, or json for one object a run
+  predictions          a CSV file for each row's fold and held-out prediction: none*
   workers              the cores to use: all*
   cluster              a Dask scheduler's address, for a sweep
   tracking.uri         the MLflow store: $MLFLOW_TRACKING_URI, else sqlite:///mlflow.db

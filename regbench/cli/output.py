@@ -31,10 +31,11 @@ def terminal_listener(plan: Plan) -> Listener:
             on_finished=_print_result_json,
             on_ranked=_warn_of_cautions,
         )
+    has_tables = getattr(plan.study, "shows_leaderboards", plan.study is None)
     return Listener(
         progress_display,
         warn,
-        on_ranked=_print_leaderboards if plan.study is None else _warn_of_cautions,
+        on_ranked=_print_leaderboards if has_tables else _warn_of_cautions,
         on_concluded=partial(_print_conclusion, plan),
     )
 

@@ -7,7 +7,9 @@ dataset.path   the new rows: any format that dataset=file reads; columns in any 
 run            a run's id, or its first characters (default: the latest run, or sweep's winner)
 out            a new CSV file to write (default: stdout)
 keep           columns to copy beside the predictions, as a comma list
+threshold      for two classes: predict the second from this probability on (default: 0.5)
 
+If the rows have the target, their error is reported too.
 Where the file is ambiguous: dataset.sheet, dataset.encoding, dataset.decimal, dataset.date_order,
 dataset.missing, dataset.header and, for svmlight, dataset.index_base (0 or 1).
 Another store: tracking.uri, tracking.experiment.
@@ -26,11 +28,11 @@ from regbench.config.words import subcommand_values, tracking_from
 from regbench.data.tables.export import csv_text
 from regbench.data.tables.options import ReadOptions
 from regbench.errors import InputError, require_choice
+from regbench.metrics import chosen_metric
 from regbench.tracking.connection import connect
 
 if TYPE_CHECKING:
     from regbench.prediction.new_rows import NewRows
-    from regbench.prediction.predictor import Predictor
 
 _INDEX_BASE = "dataset.index_base"
 _OPTIONS = {f"dataset.{option.name}": option.name for option in fields(ReadOptions)}
@@ -42,11 +44,14 @@ def main(args: list[str]) -> None:
         return
     # A bare word is the file.
     args = [word if "=" in word else f"dataset.path={word}" for word in args]
-    words = subcommand_values(args, ["dataset.path", "run", "out", "keep", _INDEX_BASE, *_OPTIONS])
+    words = subcommand_values(
+        args, ["dataset.path", "run", "out", "keep", "threshold", _INDEX_BASE, *_OPTIONS]
+    )
     if sum(word.startswith("dataset.path=") for word in args) != 1:
         raise InputError("Give one file to score, as in `regbench predict dataset.path=new.csv`.")
     path, options = words["dataset.path"], _options(words)
     base = _choice(words, _INDEX_BASE, {"0": 0, "1": 1})
+    threshold = _threshold(words["threshold"]) if "threshold" in words else None
     out = Path(words["out"]).expanduser() if words.get("out") else None
     if out and out.exists():
         raise InputError(f"{out} exists, and predict overwrites nothing. Give out a new name.")
@@ -54,23 +59,34 @@ def main(args: list[str]) -> None:
     from regbench.report.console import warn
 
     store = connect(tracking_from(words), warn)
-    from regbench.prediction.new_rows import rows_from_file
+    from regbench.prediction.new_rows import overshoot_notes, rows_from_file
+    from regbench.report.predictions import prediction_columns, require_threshold
+    from regbench.report.scores import new_row_scores
     from regbench.tracking import names
     from regbench.tracking.model import NOT_CONVERGED, find_fit, read_predictor
     from regbench.tracking.summary import latest_fit
 
     run = find_fit(store, words["run"]) if "run" in words else latest_fit(store, warn)
     predictor = read_predictor(store, run)
+    require_threshold(threshold, predictor.classes)
     warn(f"Predicting {predictor.target_name} with run {run.info.run_id} ({run.info.run_name}).")
     if run.data.tags[names.CONVERGED] != "true":
         warn(NOT_CONVERGED)
-    metrics, loss = run.data.metrics, predictor.loss.metric
-    if metrics.get(f"cv_{loss}", 0) >= metrics.get(f"baseline_{loss}", math.inf):
+    metric = chosen_metric(run.data.params.get("cv.metric", "auto"), predictor.loss.metric)
+    own, baseline = (
+        run.data.metrics.get(f"{of}_{metric.name}", math.nan) for of in ("cv", "baseline")
+    )
+    if metric.as_loss(own) >= metric.as_loss(baseline):
         warn("On held-out rows, this model did no better than the baseline, which uses no feature.")
     rows = rows_from_file(predictor, path, options, _comma_list(words.get("keep", "")), base)
-    for note in rows.notes:
+    means = predictor.means(rows.X, rows.offsets)
+    for note in (
+        *rows.notes,
+        *overshoot_notes(predictor, means, rows.lines),
+        *new_row_scores(predictor, rows, metric, own, threshold),
+    ):
         warn(note)
-    text = _predictions_csv(predictor, rows)
+    text = _predictions_csv(rows, prediction_columns(means, predictor.classes, threshold))
     if out:
         _write(out, text)
         warn(f"Wrote {len(rows.lines):,} predictions to {out}.")
@@ -97,16 +113,20 @@ def _choice(words: Mapping[str, str], key: str, meanings: Mapping[str, Any]) -> 
     return meanings[words[key].lower()]
 
 
-def _predictions_csv(predictor: Predictor, rows: NewRows) -> str:
-    scores = ["prediction", *(f"probability_{label}" for label in predictor.classes or ())]
+def _threshold(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"threshold is a probability, such as 0.2, and not {text!r}.") from None
+
+
+def _predictions_csv(rows: NewRows, scores: Mapping[str, Any]) -> str:
     kept = [f"{c.name} (kept)" if c.name in ("line", *scores) else c.name for c in rows.kept]
     columns = [
         rows.lines.tolist(),
         *(column.texts() for column in rows.kept),
-        predictor.predict(rows.X, rows.offsets).tolist(),
+        *(values.tolist() for values in scores.values()),
     ]
-    if predictor.classes:
-        columns += predictor.means(rows.X, rows.offsets).T.tolist()
     return csv_text(["line", *kept, *scores], zip(*columns, strict=True))
 
 

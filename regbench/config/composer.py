@@ -75,6 +75,8 @@ class Composer:
         with open_dict(own):  # a run's own config.yaml has no settings
             for key, default in asdict(ExecutionSettings()).items():
                 own.setdefault(key, default)
+            if isinstance(own.get("cv"), DictConfig):
+                own.cv.setdefault("metric", "auto")
         keys = set(_dotted(OmegaConf.to_container(own)))
         if OmegaConf.select(own, "penalty.name") == "none":
             keys.discard("lambda")

@@ -13,7 +13,8 @@ from regbench.config.overrides import literal
 from regbench.config.typed import Node, build, typed
 from regbench.errors import InputError, require_choice
 from regbench.job import PENALTY_SHARES, FoldSpec, Job, PenaltySpec, SolverSpec
-from regbench.plugins import Plugin, named_class
+from regbench.plugins import Plugin, build_estimator, is_estimator, named_class
+from regbench.recipes.names import RECIPES
 from regbench.tracking.address import Tracking
 
 _SCALARS = {"seed": int, "standardize": bool, "stability": bool}
@@ -39,6 +40,11 @@ class ExecutionSettings:
     workers: int | None = None
     cluster: str | None = None
     output: str = "table"
+    predictions: str | None = "none"  # a local file
+
+    @property
+    def predictions_file(self) -> str | None:
+        return None if self.predictions == "none" else self.predictions
 
     def __post_init__(self) -> None:
         require_choice("output", self.output, ("table", "json"))
@@ -65,7 +71,8 @@ class PlannedJob:
             else:
                 flat[key] = value
         # So that runs from before and after an edit are never taken for one method, or one loss.
-        flat |= {f"{part.group}.source_digest": part.source_digest[:8] for part in self.job.plugins}
+        digests = {part.group: part.source_digest[:8] for part in self.job.plugins}
+        flat |= {f"{group}.source_digest": digest for group, digest in digests.items() if digest}
         return {
             key: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             for key, value in flat.items()
@@ -107,6 +114,9 @@ def build_job(config: Node) -> PlannedJob:
     identity = {key: dataset_node.pop(key, None) for key in ("name", "_target_")}
     dataset = build(named_class("dataset", identity["_target_"]), "dataset.", dataset_node)
     cv = build(FoldSpec, "cv.", cv_node)
+    features = _group(config, "features", "name") if "features" in config else {"name": "linear"}
+    log_target = typed("features.log_target", bool, features.pop("log_target", False))
+    config = config | {"features": _with_recipe_class(features)}
     plugins = {group: plugin for group in _DEFAULTS if (plugin := _optional_plugin(config, group))}
     values: Node = {
         key: typed(key, kind, config[key]) for key, kind in _SCALARS.items() if key in config
@@ -117,9 +127,13 @@ def build_job(config: Node) -> PlannedJob:
         penalty_node, solver_node = (_group(config, key, "name") for key in ("penalty", "solver"))
         values["penalty"], values["solver"] = _penalty(penalty_node, config), _solver(solver_node)
         checked |= _penalized_config(values["penalty"], penalty_node, values["solver"])
-    job = Job(dataset, cv=cv, **values)
+    job = Job(dataset, cv=cv, log_target=log_target, **values)
     checked["cv"] = {key: getattr(cv, key) for key in cv_node}
+    if cv.metric == "auto":
+        checked["cv"].pop("metric", None)
     checked |= {group: _node(plugin) for group, plugin in plugins.items()}
+    if log_target:
+        checked["features"] = checked.get("features", {"name": "linear"}) | {"log_target": True}
     checked |= {key: getattr(job, key) for key in _SCALARS}
     if job.model:
         checked = {key: value for key, value in checked.items() if not is_penalized_key(key)}
@@ -148,6 +162,15 @@ def _penalized_config(penalty: PenaltySpec, node: Node, solver: SolverSpec) -> N
     return checked
 
 
+def _with_recipe_class(node: Node) -> Node:
+    """The data's own columns need a recipe only for their flags."""
+    if node["name"] != "linear" or "_target_" in node:
+        return node
+    if typed("features.missing_flags", bool, node.get("missing_flags", False)):
+        return node | {"_target_": RECIPES["linear"]}
+    return {key: value for key, value in node.items() if key != "missing_flags"}
+
+
 def _optional_plugin(config: Node, group: str) -> Plugin | None:
     node = _group(config, group, needs="name") if group in config else None
     return _plugin(group, node) if node and node != {"name": _DEFAULTS[group]} else None
@@ -158,7 +181,10 @@ def _plugin(group: str, node: Node, shared: Sequence[str] = ()) -> Plugin:
     name, target = str(node["name"]), node.get("_target_")
     if not target:
         raise InputError(f"{group}={name} needs a _target_, which names its class.")
-    options = {key: node[key] for key in node.keys() - {"name", "_target_", *shared}}
+    options = {key: node[key] for key in node if key not in ("name", "_target_", *shared)}
+    if is_estimator(group, target):
+        build_estimator(target, options)  # to refuse a wrong option before any work
+        return Plugin(group, name, target, options)
     part = build(named_class(group, target, resolve_name(_BASES[group])), f"{group}.", options)
     keys = [one.name for one in fields(part) if one.init and one.name not in shared]
     return Plugin(group, name, target, {key: getattr(part, key) for key in keys})

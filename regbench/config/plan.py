@@ -26,13 +26,14 @@ from regbench.config.overrides import Reading, WordReader, require_size
 from regbench.config.refusals import refuse_choice, refuse_key
 from regbench.config.typed import Node, build, field_types
 from regbench.config.words import Word, job_word
+from regbench.data.frame import Frames
 from regbench.errors import InputError
-from regbench.plugins import named_class
+from regbench.plugins import is_estimator, named_class
 
 if TYPE_CHECKING:
     from regbench.runner import Progress
 
-_TEXT_KEYS = ("cv.column", "tracking.uri", "tracking.experiment", "cluster")
+_TEXT_KEYS = ("cv.column", "tracking.uri", "tracking.experiment", "cluster", "predictions")
 _READINGS = {str: Reading.TEXT, str | None: Reading.TEXT, tuple[str, ...]: Reading.NAMES}
 
 
@@ -45,6 +46,7 @@ class Plan:
     # What a Hydra launcher needs.
     composer: Composer
     hydra_config: DictConfig
+    frames: Frames | None = None  # the rows of `dataset=frame`
 
 
 def make_plan(arguments: Arguments, progress: Progress = lambda *_: None) -> Plan:
@@ -57,18 +59,22 @@ def make_plan(arguments: Arguments, progress: Progress = lambda *_: None) -> Pla
         these = build_settings(config), config.get("study")
         if these != (shared := shared or these):
             raise InputError(
-                "tracking.*, workers, cluster, output and study hold for a whole sweep. "
-                "Give each of them one value."
+                "tracking.*, workers, cluster, output, predictions and study hold for a whole "
+                "sweep. Give each of them one value."
             )
     assert shared is not None
     settings, study = shared
     if settings.cluster and not planner.is_sweep:
         raise InputError("cluster is for sweeps. Add -m, which also runs a single job there.")
+    if settings.predictions_file and planner.is_sweep:
+        raise InputError("predictions is for one job. Run the sweep, and then its winner alone.")
+    study = _build_study(study, jobs.values()) if study else None
+    is_wanted = getattr(study, "includes", lambda _: True)
     return Plan(
-        jobs=tuple(jobs.values()),
+        jobs=tuple(one for one in jobs.values() if is_wanted(one.job)) or tuple(jobs.values()),
         settings=settings,
         is_sweep=planner.is_sweep,
-        study=_build_study(study, jobs.values()) if study else None,
+        study=study,
         composer=planner.composer,
         hydra_config=planner.first.whole,
     )
@@ -161,6 +167,8 @@ def _readings(bases: Sequence[Base]) -> dict[str, Reading]:
     groups = [group for group in GROUPS if group != "study"]
     targets = {(g, b.own[g]._target_) for b in bases for g in groups if f"{g}._target_" in b.keys}
     for group, target in targets:
+        if is_estimator(group, target):
+            continue
         for name, kind in field_types(named_class(group, target)).items():
             readings[f"{group}.{name}"] = _READINGS.get(kind, Reading.GRAMMAR)
     return readings
@@ -170,9 +178,11 @@ def _build_study(node: Node, jobs: Iterable[PlannedJob]) -> Any:
     values = {key: value for key, value in node.items() if key not in ("name", "_target_")}
     study = build(named_class("study", node.get("_target_")), "study.", values)
     for planned in jobs if getattr(study, "needs_true_model", False) else ():
-        if part := planned.job.loss or planned.job.features or planned.job.model:
+        if (job := planned.job).changes_coefficients:
+            part = job.loss or job.features or job.model
+            word = f"{part.group}={part.name}" if part else "features.log_target"
             raise InputError(
-                f"This study sets coefficients against the true ones, which {part.group}="
-                f"{part.name} does not allow. Leave it out, or sweep with -m in place of the study."
+                f"This study sets coefficients against the true ones, which {word} does not "
+                "allow. Leave it out, or sweep with -m in place of the study."
             )
     return study

@@ -29,6 +29,8 @@ class Diabetes:
 class BreastCancer:
     is_fixed: ClassVar[bool] = True
 
+    positive: str | None = None
+
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
         from sklearn.datasets import load_breast_cancer
 
@@ -38,6 +40,8 @@ class BreastCancer:
 @dataclass(frozen=True)
 class Digits:
     is_fixed: ClassVar[bool] = True
+
+    positive: str | None = None
 
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
         from sklearn.datasets import load_digits

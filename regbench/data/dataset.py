@@ -20,6 +20,15 @@ class Time(NamedTuple):
     is_date: bool  # or else numbers, under a name such as year
 
 
+class TestSet(NamedTuple):
+    """Rows on which nothing is fitted or tuned, in the form of the training rows."""
+
+    X: Matrix
+    y: Floats
+    weights: Floats
+    lines: Indices
+
+
 @dataclass(frozen=True)
 class Dataset:
     """Features and a target, as a dataset's `load` returns them.
@@ -43,6 +52,12 @@ class Dataset:
         Each row's line in its file, for messages.
     times : mapping of str to Time, optional
         The columns that could order the rows in time, by name.
+    test : TestSet, optional
+        The fit to all the other rows is scored on it.
+    dropped : ndarray of shape (n_samples, n_dropped), optional
+        The columns of `dataset.drop`. Rows that differ in them alone are no copies of each other.
+    is_reversed : bool, default False
+        Whether `dataset.positive` has swapped two classes, which leaves the folds as they were.
 
     Examples
     --------
@@ -58,6 +73,9 @@ class Dataset:
     fold_labels_ordered: bool = True
     lines: Indices | None = None
     times: Mapping[str, Time] = field(default_factory=dict)
+    test: TestSet | None = None
+    dropped: Floats | None = None
+    is_reversed: bool = False
 
 
 def count_gaps(X: Matrix) -> int:

@@ -1,21 +1,21 @@
-"""The user's own table."""
+"""The user's own table, in a file."""
 
 from dataclasses import dataclass
 from typing import ClassVar
 
-from regbench.data.columns.options import FileOptions
-from regbench.data.dataset import TASKS, Dataset
-from regbench.data.tables.options import AUTO
-from regbench.errors import InputError, require_choice
+from regbench.data.columns.options import TableOptions
+from regbench.data.dataset import Dataset
+from regbench.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
-class File(FileOptions):
+class File(TableOptions):
     is_fixed: ClassVar[bool] = True
+
+    path: str | None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_choice("dataset.task", self.task, (AUTO, *TASKS))
         if not self.path:
             raise InputError(
                 "dataset=file needs a table and the column to predict, as in "
@@ -24,6 +24,6 @@ class File(FileOptions):
 
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
         # Imported late: it loads pyarrow, which planning a sweep does not need.
-        from regbench.data.columns.to_dataset import read_dataset
+        from regbench.data.columns.to_dataset import read_file
 
-        return read_dataset(self, fold_column)
+        return read_file(str(self.path), self, fold_column)

@@ -6,8 +6,12 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from regbench.arrays import Floats, Matrix
+from regbench.data.bundled import BreastCancer, Digits
+from regbench.data.columns.options import TableOptions
 from regbench.data.dataset import Dataset
+from regbench.data.frame import Frame, Frames
+from regbench.data.positive import with_positive
+from regbench.features.rounding import column_ranges, rounded_outwards
 from regbench.job import DatasetSpec
 
 _CHUNK_ELEMENTS = 2**20  # hashed at a time: larger chunks take more memory, and smaller more calls
@@ -17,16 +21,25 @@ def is_fixed(spec: DatasetSpec) -> bool:
     return getattr(spec, "is_fixed", False)
 
 
-def load_dataset(spec: DatasetSpec, seed: int, fold_column: str | None) -> Dataset:
-    dataset: Dataset = spec.load(seed, fold_column)
-    schema = dataset.schema
+def load_dataset(
+    spec: DatasetSpec, seed: int, fold_column: str | None, frames: Frames | None = None
+) -> Dataset:
+    if frames and isinstance(spec, Frame):
+        dataset = spec.read(frames, fold_column)
+    else:
+        dataset = spec.load(seed, fold_column)
+    if isinstance(spec, TableOptions | BreastCancer | Digits) and spec.positive is not None:
+        dataset = with_positive(dataset, spec.positive)
+    schema, test = dataset.schema, dataset.test
     # The last bits of a draw depend on the processor, and workers may have different ones.
     content = _digest(dataset, np.float64 if is_fixed(spec) else np.float32)
+    has_ranges = is_fixed(spec) and not schema.is_sparse
     schema = replace(
         schema,
         content=content,
         digest=(schema.digest or content) if is_fixed(spec) else schema.digest,
-        ranges=_ranges(dataset.X) if is_fixed(spec) and not schema.is_sparse else None,
+        ranges=rounded_outwards(*column_ranges(dataset.X)) if has_ranges else None,
+        test_content=test and _digest(Dataset(schema, test.X, test.y, test.weights), np.float64),
     )
     return replace(dataset, schema=schema)
 
@@ -50,16 +63,3 @@ def _digest(dataset: Dataset, precision: type) -> str:
                 values[start : start + _CHUNK_ELEMENTS].astype(precision, copy=False).data
             )
     return digest.hexdigest()
-
-
-@np.errstate(all="ignore")
-def _ranges(X: Matrix) -> Floats:
-    """Each feature's least and greatest value, rounded outwards so as to keep no row's own."""
-    if sparse.issparse(X):
-        columns = sparse.csc_array(X)
-        low, high = columns.nanmin(axis=0).toarray(), columns.nanmax(axis=0).toarray()
-    else:
-        values = np.asarray(X, float)
-        low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
-    step = 10 ** np.floor(np.log10(high - low) - 1)
-    return np.nan_to_num([np.floor(low / step) * step, np.ceil(high / step) * step])

@@ -1,25 +1,39 @@
 """The scikit-learn face of the penalized model."""
 
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import log_expit, log_softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 
 from regbench.arrays import Floats
 from regbench.errors import InputError
-from regbench.estimators.base import PenalizedEstimator
+from regbench.estimators.base import PenalizedEstimator, require_flag
 from regbench.estimators.docstrings import documented
-from regbench.losses.choice import chosen_loss
+from regbench.features.log_target import overshoots
+from regbench.training.recipes import with_log_target
+from regbench.training.sample import Sample
 
 
 @documented
+@dataclass(repr=False, eq=False, kw_only=True)
 class PenalizedRegressor(RegressorMixin, PenalizedEstimator):
     """Least squares with a penalty, tuned by cross-validation and solved to a certified optimum.
 
     Minimises  Σ wᵢ rᵢ²/2 / Σ wᵢ + λ Σⱼ fⱼ (a |βⱼ| + (1 − a)/2 βⱼ²),  where λ is `lam`, a is
     `l1_ratio` and f are `penalty_factors`. The intercept is not penalized.
 
-    {shared}
+    {parameters}
+    log_target : bool, default False
+        Whether to fit log y. Tuning and predictions stay in the units of y, and aim at its mean.
+
+    {attributes}
 
     Examples
     --------
@@ -30,6 +44,14 @@ class PenalizedRegressor(RegressorMixin, PenalizedEstimator):
     ((10,), True)
     """
 
+    log_target: bool = False
+
+    def _fitted(self, sample: Sample) -> Sample:
+        require_flag("log_target", self.log_target)
+        if self.log_target and sample.y[sample.rows].min() <= 0:
+            raise InputError("log_target needs every y to be above 0.")
+        return with_log_target(sample) if self.log_target else sample
+
     def _squeeze(self, outputs_second: Floats) -> Floats:
         return outputs_second[:, 0]
 
@@ -38,23 +60,37 @@ class PenalizedRegressor(RegressorMixin, PenalizedEstimator):
 
         Parameters
         ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        X : {array-like, DataFrame, sparse matrix} of shape (n_samples, n_features)
 
         Returns
         -------
         ndarray of shape (n_samples,)
         """
-        return self._scores(X)
+        (means,) = self._scores(X)
+        largest = self._predictor.model.largest_target
+        if largest is not None and (count := len(overshoots(means, largest))):
+            warnings.warn(
+                f"Predictions past every training target: {count:,}, up to {means.max():.6g}. A "
+                "log target turns an unusual row into a huge prediction, so do not trust those.",
+                stacklevel=2,
+            )
+        return means
 
 
 @documented
+@dataclass(repr=False, eq=False, kw_only=True)
 class PenalizedClassifier(ClassifierMixin, PenalizedEstimator):
     """Logistic or softmax regression with a penalty, tuned and certified.
 
     Minimises the weighted mean log loss plus  λ Σⱼ fⱼ (a |βⱼ| + (1 − a)/2 βⱼ²),  where λ is `lam`,
     a is `l1_ratio` and f are `penalty_factors`. The intercepts are not penalized.
 
-    {shared}
+    {parameters}
+    class_weight : dict or "balanced", optional
+        Multiplies the weights of each class's rows. Probabilities are then those of a population
+        with the weighted shares.
+
+    {attributes}
     classes_ : ndarray of shape (n_classes,)
         The labels, sorted. Of two, the coefficients are for the log odds of the second.
 
@@ -66,47 +102,74 @@ class PenalizedClassifier(ClassifierMixin, PenalizedEstimator):
     (150, 3)
     """
 
-    def _encode(self, y: np.ndarray) -> tuple[Floats, list[str]]:
+    class_weight: Mapping[Any, float] | str | None = None
+
+    def _encode(self, y: np.ndarray, weights: Any) -> tuple[Floats, list[str], Any]:
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("y holds one class, so there is nothing to tell apart.")
-        return codes.astype(float), [str(label) for label in self.classes_]
+        if (given := self.class_weight) is not None:
+            if not isinstance(given, Mapping) and given != "balanced":
+                raise InputError(f"class_weight takes a dict or 'balanced', not {given!r}.")
+            by_class = compute_class_weight(
+                given, classes=self.classes_, y=y, sample_weight=weights
+            )
+            weights = by_class[codes] * (1 if weights is None else weights)
+        return codes.astype(float), [str(label) for label in self.classes_], weights
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The linear scores: for two classes, the log odds of the second.
 
         Parameters
         ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        X : {array-like, DataFrame, sparse matrix} of shape (n_samples, n_features)
 
         Returns
         -------
         ndarray of shape (n_samples,) or (n_samples, n_classes)
         """
         scores = self._scores(X)
-        return scores[:, 0] if scores.shape[1] == 1 else scores
+        return scores[0] if len(scores) == 1 else scores.T
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The probability of each of `classes_`.
 
         Parameters
         ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        X : {array-like, DataFrame, sparse matrix} of shape (n_samples, n_features)
 
         Returns
         -------
         ndarray of shape (n_samples, n_classes)
         """
         scores = self._scores(X)
-        return chosen_loss(None, self.classes_.tolist()).predictions(scores.T)
+        return self._predictor.loss.predictions(scores)
+
+    def predict_log_proba(self, X: ArrayLike) -> Floats:
+        """The logarithm of each class's probability, finite even where that rounds to 0.
+
+        Parameters
+        ----------
+        X : {array-like, DataFrame, sparse matrix} of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
+        scores = self._scores(X)
+        return (
+            log_expit(np.vstack([-scores, scores])).T
+            if len(scores) == 1
+            else log_softmax(scores.T, 1)
+        )
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The likeliest class.
 
         Parameters
         ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        X : {array-like, DataFrame, sparse matrix} of shape (n_samples, n_features)
 
         Returns
         -------

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -13,68 +13,63 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import check_cv
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 
 from regbench.arrays import Floats
 from regbench.errors import InputError
+from regbench.estimators.frames import encode_frame, needs_encoding
+from regbench.estimators.penalty_name import PenaltyName
 from regbench.evaluation.copies import find_copies
 from regbench.evaluation.folds import Folds, Listed, Split
 from regbench.evaluation.schemes import make_rounds
 from regbench.evaluation.workers import working
+from regbench.features.base import Recipe
 from regbench.job import PENALTY_ALIASES, PENALTY_SHARES, FoldSpec, PenaltySpec, SolverSpec
 from regbench.losses.choice import chosen_loss
-from regbench.models.penalized.fit import PenalizedFit, tune_and_refit
+from regbench.losses.criterion import Criterion
+from regbench.models.penalized.decomposition import MOST_SHAPES, find_effects
+from regbench.models.penalized.fit import PenalizedFit, linear_model, tune_and_refit
 from regbench.models.penalized.fitter import Fitter
 from regbench.models.penalized.methods import mix_of, needs_of
 from regbench.models.penalized.notes import convergence_notes, l1_ratio_notes, short_grid_notes
 from regbench.penalties.elastic_net import ElasticNet
+from regbench.prediction.predictor import Predictor
+from regbench.recipes.names import named_recipe
 from regbench.solvers.base import Solver
 from regbench.solvers.registry import load_solver, require_support, solver_class
 from regbench.training.checks import factors_by_name, make_sample
+from regbench.training.recipes import with_recipe
 from regbench.training.sample import Sample
 
 Tunable = str | float | Sequence[float]
 
 
+# scikit-learn reads the parameters from `__init__`, which a subclass thus need not write out again.
+@dataclass(repr=False, eq=False)
 class PenalizedEstimator(BaseEstimator):
-    def __init__(
-        self,
-        penalty: str = "elastic-net",
-        *,
-        lam: Tunable = "auto",
-        mix: Tunable = "auto",
-        l1_ratio: Tunable = "auto",
-        relax: Tunable = "auto",
-        penalty_factors: Mapping[str, float] | ArrayLike | None = None,
-        standardize: bool = True,
-        cv: Any = 5,
-        rule: str = "min",
-        solver: str = "auto",
-        tol: float = 1e-6,
-        lr: float | None = None,
-        epochs: int | None = None,
-        n_jobs: int | None = 1,
-        random_state: Any = 0,
-    ) -> None:
-        self.penalty = penalty
-        self.lam = lam
-        self.mix = mix
-        self.l1_ratio = l1_ratio
-        self.relax = relax
-        self.penalty_factors = penalty_factors
-        self.standardize = standardize
-        self.cv = cv
-        self.rule = rule
-        self.solver = solver
-        self.tol = tol
-        self.lr = lr
-        self.epochs = epochs
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    penalty: PenaltyName = PenaltyName("elastic-net")  # noqa: RUF009
+    _: KW_ONLY
+    lam: Tunable = "auto"
+    mix: Tunable = "auto"
+    l1_ratio: Tunable = "auto"
+    relax: Tunable = "auto"
+    penalty_factors: Mapping[str, float] | ArrayLike | None = None
+    features: str = "linear"
+    missing_flags: bool | None = None
+    standardize: bool = True
+    cv: Any = 5
+    metric: str = "auto"
+    rule: str = "min"
+    solver: str = "auto"
+    tol: float = 1e-6
+    lr: float | None = None
+    epochs: int | None = None
+    n_jobs: int | None = 1
+    random_state: Any = 0
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
         return tags
 
     def fit(
@@ -88,8 +83,8 @@ class PenalizedEstimator(BaseEstimator):
 
         Parameters
         ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            Without NaN.
+        X : {array-like, DataFrame, sparse matrix} of shape (n_samples, n_features)
+            NaN is a missing value. A DataFrame may also hold text and dates.
         y : array-like of shape (n_samples,)
         sample_weight : array-like of shape (n_samples,), optional
             0 or more. A row of weight 0 takes no part in anything.
@@ -106,42 +101,58 @@ class PenalizedEstimator(BaseEstimator):
             If a fit misses `tol`, or the automatic grid ends too soon.
         """
         sample = self._sample(X, y, sample_weight)
-        factors, spec, rule = self._factors(sample), self._penalty(), FoldSpec(rule=self.rule).rule
+        factors, spec = self._factors(sample), self._penalty()
+        rule = FoldSpec(rule=self.rule, metric=self.metric).rule
+        Criterion.of(sample.loss, self.metric)
         fitter = Fitter(self._solver(), SolverSpec(tol=self.tol).tol)
-        require_support(fitter.solver, needs_of(spec, np.unique(factors).tolist(), sample.loss))
-        with working(sample.useful_threads(effective_n_jobs(self.n_jobs))) as workers:
+        plugin = named_recipe(self.features, self.missing_flags)
+        recipe = plugin.build(Recipe) if plugin else None
+        require_support(
+            fitter.solver, needs_of(spec, np.unique(factors).tolist(), sample.loss, recipe)
+        )
+        fitted = with_recipe(self._fitted(sample), plugin)
+        with working(fitted.useful_threads(effective_n_jobs(self.n_jobs))) as workers:
             repeats = [self._folds(sample, groups)] if spec.is_tuned else []
-            fit = tune_and_refit(sample, repeats, spec, fitter, rule, workers, factors)
-            self._keep(fit)
+            fit = tune_and_refit(fitted, repeats, spec, fitter, rule, workers, factors)
+            self._keep(sample, fit)
         for note in (*convergence_notes(fit), *short_grid_notes(fit)):
             warnings.warn(note, ConvergenceWarning, stacklevel=2)
         for note in l1_ratio_notes(fit):
             warnings.warn(note, stacklevel=2)
         return self
 
-    def _encode(self, y: np.ndarray) -> tuple[Floats, list[str]]:
-        """The target as numbers, and the names of its classes."""
-        return y, []
+    def _encode(self, y: np.ndarray, weights: Any) -> tuple[Floats, list[str], Any]:
+        """The target as numbers, the names of its classes, and the rows' weights."""
+        return y, [], weights
+
+    def _fitted(self, sample: Sample) -> Sample:
+        """With the target that is fitted."""
+        return sample
 
     def _squeeze(self, outputs_second: Floats) -> Floats:
         return outputs_second
 
     def _sample(self, X: Any, y: Any, weights: Any) -> Sample:
+        encoding = None
         # `make_sample` reads X anyway, so scikit-learn need not pass over it as well.
-        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=float, ensure_all_finite=False)
+        checks = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": False}
+        if needs_encoding(X):
+            validate_data(self, X, y, skip_check_array=True)
+            encoding, X = encode_frame(X)
+            X, y = check_X_y(X, y, **checks)
+        else:
+            X, y = validate_data(self, X, y, **checks)
         if weights is not None:
             weights = np.full(len(y), weights) if np.isscalar(weights) else weights
             weights = check_array(weights, ensure_2d=False, input_name="sample_weight")
             if weights.shape != y.shape:
                 raise InputError(f"sample_weight has shape {weights.shape}, but y has {y.shape}.")
-        if self.standardize not in (True, False):
-            raise InputError(f"standardize must be True or False, not {self.standardize!r}.")
-        y, classes = self._encode(y)
-        loss = chosen_loss(None, classes)
-        sample = make_sample(X, y, weights, loss, self._names(), self.standardize)
-        if len(sample.gappy):
-            raise InputError("X contains NaN. Impute it first, in a pipeline.")
-        return sample
+        require_flag("standardize", self.standardize)
+        require_flag("missing_flags", self.missing_flags or False)
+        y, classes, weights = self._encode(y, weights)
+        names = encoding.feature_names if encoding else self._names()
+        sample = make_sample(X, y, weights, chosen_loss(None, classes), names, self.standardize)
+        return replace(sample, encoding=encoding, metric=self.metric)
 
     def _names(self) -> Sequence[str]:
         names = getattr(self, "feature_names_in_", None)
@@ -153,6 +164,8 @@ class PenalizedEstimator(BaseEstimator):
             given = given.to_dict()  # a Series by name
         if given is None or isinstance(given, Mapping):
             factors = factors_by_name(given or {}, sample.names)
+        elif sample.encoding:
+            raise InputError("With text or dates in X, give penalty_factors as a dict by column.")
         else:
             factors = np.array(given, float)
         if factors.shape != sample.X.shape[1:] or not (np.isfinite(factors) & (factors >= 0)).all():
@@ -160,7 +173,7 @@ class PenalizedEstimator(BaseEstimator):
         return factors
 
     def _penalty(self) -> PenaltySpec:
-        name = PENALTY_ALIASES.get(self.penalty, self.penalty)
+        name = PENALTY_ALIASES.get(str(self.penalty), str(self.penalty))
         shares: dict[str, Any] = {
             field: _values(key, getattr(self, key)) for key, field in PENALTY_SHARES.items()
         }
@@ -196,25 +209,52 @@ class PenalizedEstimator(BaseEstimator):
             raise InputError("cv gave no split with weighted rows on both sides.")
         return Listed(usable)
 
-    def _keep(self, fit: PenalizedFit) -> None:
+    def _keep(self, sample: Sample, fit: PenalizedFit) -> None:
         whole, tuning, final = fit.whole, fit.tuning, fit.final
         assert isinstance(final.penalty, ElasticNet)
         path = whole.in_data_units(final.path)
-        self.coef_path_ = self._squeeze(path.dense(self.n_features_in_))
+        self.coef_path_ = self._squeeze(path.dense(whole.problem.n_features))
         self.intercept_path_ = self._squeeze(path.intercepts)
         self.coef_ = self.coef_path_[final.position].copy()
         self.intercept_ = self.intercept_path_[final.position].copy()
         self.lambdas_, self.lambda_ = final.curve.lambdas, final.lam
         self.l1_ratio_, self.relax_ = float(final.penalty.l1), final.curve.blend
         self.mix_ = mix_of(final.penalty, whole.problem.score_scale)
+        self.coef_names_ = np.array(whole.sample.names, object)
+        model, classes = linear_model(fit), getattr(sample.loss, "classes", None)
+        self._predictor = Predictor(
+            model, tuple(whole.sample.names), "y", classes, len(sample.y), sample.encoding, False
+        )
+        self.effects_ = None
+        if model.features or sample.encoding:
+            own = sample.X, sample.weights, sample.names, sample.encoding
+            self.effects_ = find_effects(*own, model, whole.scaling.sds, MOST_SHAPES)
         self.cv_loss_path_ = tuning.losses[tuning.choice().curve] if tuning else None
         self.solver_, self.history_ = final.solver.name, final.history
         self.gap_ = fit.method.fitter.worst_gap
 
     def _scores(self, X: Any) -> Floats:
+        """Of shape (outputs, rows)."""
         check_is_fitted(self)
-        X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
-        return X @ self.coef_.T + self.intercept_
+        coef, intercept = np.atleast_2d(self.coef_), np.atleast_1d(self.intercept_)
+        model = replace(self._predictor.model, coef=coef, intercept=intercept)
+        predictor = replace(self._predictor, model=model)
+        if not predictor.table_encoding:
+            checks = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": "allow-nan"}
+            return predictor.scores(validate_data(self, X, reset=False, **checks))
+        from regbench.prediction.new_rows import rows_from_frame
+
+        if not hasattr(X, "infer_objects"):
+            raise InputError("This model was fitted to text or dates, so X must be a DataFrame.")
+        rows = rows_from_frame(predictor, X)
+        for note in rows.notes:
+            warnings.warn(note, stacklevel=3)
+        return predictor.scores(rows.X, rows.offsets)
+
+
+def require_flag(key: str, value: object) -> None:
+    if value not in (True, False):
+        raise InputError(f"{key} must be True or False, not {value!r}.")
 
 
 def _values(key: str, given: Tunable) -> tuple[float, ...] | None:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 Class = TypeVar("Class", bound=type)
 
-_SHARED = """Parameters
+_PARAMETERS = """Parameters
 ----------
 penalty : str, default "elastic-net"
     Or "ridge" ("l2"), "lasso" ("l1"), "none", "relaxed-lasso" or "adaptive-lasso".
@@ -20,10 +20,18 @@ relax : "auto", float or list of float, default "auto"
     The lasso's share in the relaxed lasso, from 0 to 1.
 penalty_factors : array-like of shape (n_features,), or dict or Series by name, optional
     Multipliers of each feature's penalty, 1 unless given. At 0 a feature is unpenalized.
+features : {"linear", "curves", "interactions"}, default "linear"
+    The columns as they stand, a curve for each, or curves and products of the strongest. They are
+    learnt anew in each fold.
+missing_flags : bool, optional
+    Whether to add a 0/1 feature for each column with gaps. By default, all but "linear" do.
 standardize : bool, default True
     Whether to scale the columns inside each fold. Coefficients keep the data's units.
 cv : int, splitter or list of splits, default 5
     A number gives shuffled folds, stratified for classes, with copies of a row together.
+metric : str, default "auto"
+    What is tuned: the loss's own or, for numbers, "mae"; for classes, "brier", "auc", "pr-auc" or
+    "accuracy".
 rule : {"min", "1se"}, default "min"
     The λ of least cross-validated loss, or the largest within one standard error of that.
 solver : str, default "auto"
@@ -37,12 +45,16 @@ epochs : int, optional
 n_jobs : int, default 1
     Threads over folds; -1 for all cores. The result does not depend on it.
 random_state : int, RandomState or None, default 0
-    Shuffles the folds.
+    Shuffles the folds."""
 
-Attributes
+_ATTRIBUTES = """Attributes
 ----------
 coef_, intercept_ : ndarray
     The fit to all rows, in the data's units, shaped as in scikit-learn's linear models.
+coef_names_ : ndarray of str
+    A name for each coefficient. Text has one for each level, and `features` adds more.
+effects_ : tuple of regbench.features.effects.Effect, or None
+    With `features`, text or dates: each column's and pair's effect, most important first.
 lambda_, mix_, l1_ratio_, relax_ : float
     What was chosen.
 gap_ : float
@@ -52,7 +64,8 @@ lambdas_ : ndarray of shape (n_lambdas,)
 coef_path_, intercept_path_ : ndarray
     The fits to all rows along `lambdas_`, which is their first axis.
 cv_loss_path_ : ndarray of shape (n_lambdas,) or None
-    The cross-validated MSE or log loss along it. None if nothing was tuned.
+    The cross-validated `metric` along it, or 1 less it if higher is better.
+    None if nothing was tuned.
 solver_ : str
     The solver that ran.
 history_ : regbench.result.History or None
@@ -63,6 +76,7 @@ feature_names_in_ : ndarray of str
 
 
 def documented(kind: Class) -> Class:
-    """Put the shared sections where the class's docstring says `{shared}`."""
-    kind.__doc__ = kind.__doc__ and cleandoc(kind.__doc__).replace("{shared}", _SHARED)
+    """Put the shared sections where the class's docstring names them in braces."""
+    text = cleandoc(kind.__doc__ or "").replace("{parameters}", _PARAMETERS)
+    kind.__doc__ = text.replace("{attributes}", _ATTRIBUTES)
     return kind

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from regbench.arrays import Floats, Indices
-
-FEWEST_ROWS = 5  # in a bin: the usual threshold for a published table's cells
+from regbench.features.rounding import FEWEST_ROWS
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What the fit and its folds show about the data that would mislead a reader of the scores."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from scipy import special
@@ -8,10 +9,12 @@ from scipy import special
 from regbench.arrays import Floats, Indices
 from regbench.data.columns.times import are_sorted_dates, order_in_time
 from regbench.data.dataset import Dataset, count_gaps
-from regbench.data.tables.words import counted, listed, quoted
+from regbench.data.tables.words import counted, listed, on_lines, quoted, words_in
+from regbench.evaluation.copies import count_seen
 from regbench.evaluation.predictions import Predictions, held_out
 from regbench.evaluation.schemes import SHUFFLED
-from regbench.job import FoldSpec
+from regbench.features.log_target import overshoots
+from regbench.job import FoldSpec, Job
 from regbench.objective.design import take_columns
 from regbench.result import Result
 from regbench.schema import Category
@@ -22,6 +25,7 @@ _OUTLYING = 5  # times the other rows' root mean squared error
 _EXACT = 1e-5  # of the target's variance: what rounding a sum to three digits leaves
 _LACK_OF_FIT = 0.15  # of the held-out error
 _LACK_OF_FIT_LEVEL = 1e-4
+_SPLIT_WORDS = {"train", "test", "split", "set", "subset", "partition"}
 
 
 def about_errors(
@@ -34,7 +38,7 @@ def about_errors(
         return list(_exact_fit(result))
     return [
         *_outliers(dataset, sample, predictions),
-        *_nonlinear_codes(dataset, sample, predictions),
+        *(() if result.job.features else _nonlinear_codes(dataset, sample, predictions)),
     ]
 
 
@@ -85,14 +89,18 @@ def _strong_columns(result: Result) -> list[str]:
     """The table's columns behind the features that matter, strongest first, if the model tells."""
     if not result.model:
         return []
+    if result.model.features and result.effects:
+        least = 0.01 * result.effects[0].importance
+        strong = (one.columns for one in result.effects if one.importance > least)
+        return list(dict.fromkeys(chain(*strong)))
     schema, sizes = result.schema, np.abs(result.coefficient_details["standardized"][0])
     least = 1e-3 * sizes.max()
     if result.metric == "mse":  # the coefficients are in the target's units
         least = max(least, 3 * result.metrics["cv_rmse"])
     inputs = schema.encoding.inputs if schema.encoding else ()
     columns = {name: source.name for source in inputs for name in source.feature_names}
-    strong = (schema.feature_names[j] for j in np.argsort(-sizes) if sizes[j] > least)
-    return list(dict.fromkeys(columns.get(name, name) for name in strong))
+    names = (schema.feature_names[j] for j in np.argsort(-sizes) if sizes[j] > least)
+    return list(dict.fromkeys(columns.get(name, name) for name in names))
 
 
 def _nonlinear_codes(dataset: Dataset, sample: Sample, predictions: Predictions) -> Iterator[str]:
@@ -153,6 +161,12 @@ def folds(cv: FoldSpec, dataset: Dataset, sample: Sample) -> Iterator[str]:
                     f"Exact copies of other rows: {copies}, some under another value of "
                     f"{quoted(str(cv.column))}, which flatters the scores. Delete the copies."
                 )
+    if cv.name == "predefined" and dataset.test is None and _is_a_split(cv, dataset):
+        yield (
+            f"If {quoted(str(cv.column))} marks a test set, this is not its score: each part is "
+            "predicted from the others, and the model is fitted to them all. In place of "
+            f"cv=predefined, give dataset.test_column={cv.column} and dataset.test_value."
+        )
     if cv.name == "time-series" and dataset.fold_labels is None:
         if found := order_in_time(dataset.times):
             yield f"{quoted(found[0])} gives the order in time. For another order, set cv.column."
@@ -161,4 +175,42 @@ def folds(cv: FoldSpec, dataset: Dataset, sample: Sample) -> Iterator[str]:
             yield (
                 f"The rows are in order of {quoted(name)}, and the folds ignore time: later rows "
                 "help predict earlier ones. To score a forecast, use cv=time-series."
+            )
+
+
+def _is_a_split(cv: FoldSpec, dataset: Dataset) -> bool:
+    words = set(words_in(cv.column or ""))
+    n_parts = len(np.unique(dataset.fold_labels)) if dataset.fold_labels is not None else 0
+    return (n_parts == 2 and "fold" not in words) or (n_parts == 3 and bool(words & _SPLIT_WORDS))
+
+
+def seen_test_rows(dataset: Dataset, sample: Sample) -> Iterator[str]:
+    if (test := dataset.test) and (count := count_seen(sample, test.X, test.y)):
+        yield (
+            f"Of the test set's {counted(len(test.y), 'row')}, {count:,} also stand among the "
+            "training rows, which flatters its scores. Delete them from one of the two."
+        )
+
+
+def log_target(
+    job: Job, dataset: Dataset, sample: Sample, predictions: Predictions, test_scores: Floats | None
+) -> Iterator[str]:
+    if not job.log_target:
+        return
+    (rows, scores), largest = held_out(predictions[:1]), sample.y[sample.rows].max()
+    lines = rows + 1 if dataset.lines is None else dataset.lines[rows]
+    parts = [("", lines, scores)]
+    if dataset.test and test_scores is not None:
+        parts.append((" of the test set", dataset.test.lines, test_scores))
+    remedy = (
+        "" if job.features else ", or use features=curves, which holds each column to its range"
+    )
+    for where, lines, scores in parts:
+        means = sample.loss.predictions(scores)
+        if len(found := overshoots(means, largest)):
+            yield (
+                f"The log target runs away on {on_lines(np.sort(lines[found]).tolist())}{where}: "
+                f"it predicts up to {means[found[0]] / largest:.2g} times the largest training "
+                f"target. Such rows sway the squared error, and with it λ; cv.metric=mae is "
+                f"steadier. New rows like them will fare as badly. Check those rows{remedy}."
             )

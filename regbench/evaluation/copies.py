@@ -1,5 +1,7 @@
 """Rows that are copies of each other. Dealt into different folds, they would predict themselves."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -12,6 +14,7 @@ Hashes = NDArray[np.uint64]
 _FEWEST_DISTINCT = 10  # rows; fewer are the cells of a small design
 _BEYOND_CHANCE = 20  # times as many repeated rows as chance would give
 _SELDOM = 0.15  # the chance that two distinct rows agree in their other half and target
+_FEW = 0.01  # of the rows: too few twins to move a score
 _CHUNK_ELEMENTS = 2**18
 
 
@@ -22,7 +25,7 @@ def find_copies(sample: Sample) -> Indices | None:
     differ in the rest, which sets the rate of chance however the columns depend on each other.
     """
     rows, y = sample.rows, sample.y[sample.rows]
-    if len(np.unique(y)) == len(y):
+    if not _has_ties(sample):
         return None
     halves = _hash_halves(sample.X)[:, rows]
     whole: Hashes = halves[0] + halves[1] + _words(y)
@@ -35,8 +38,36 @@ def find_copies(sample: Sample) -> Indices | None:
     if np.count_nonzero(counts > 1) <= _BEYOND_CHANCE * by_chance:
         return None
     copies = np.zeros(len(sample.y), np.intp)
-    copies[rows] = labels
+    # By first row and not by hash, so that the folds do not depend on which columns are kept.
+    copies[rows] = np.argsort(np.argsort(first))[labels]
     return copies
+
+
+def copies_in_table(sample: Sample, dropped: Floats | None) -> Indices | None:
+    """Rows that differ only in dropped columns are no copies, so that jobs which drop different
+    columns meet the same folds. If there are many such rows, they are copies all the same."""
+    kept = find_copies(sample)
+    if dropped is None or not _has_ties(sample):
+        return kept
+    X = sample.X
+    joined = (
+        np.hstack([X, dropped]) if isinstance(X, np.ndarray) else sparse.hstack([X, dropped], "csr")
+    )
+    whole = find_copies(replace(sample, X=joined))
+    n_more = replace(sample, copies=kept).n_copies - replace(sample, copies=whole).n_copies
+    return kept if n_more > _FEW * len(sample.rows) else whole
+
+
+def count_seen(sample: Sample, X: Matrix, y: Floats) -> int:
+    """How many of these rows are in the sample too, unless its own repeat as often by chance."""
+    own = (_hash_halves(sample.X).sum(axis=0) + _words(sample.y))[sample.rows]
+    count = int(np.isin(_hash_halves(X).sum(axis=0) + _words(y), own).sum())
+    by_chance = 0 if sample.copies is not None else 1 - len(np.unique(own)) / len(own)
+    return count if count > (_FEW + 3 * by_chance) * len(y) else 0
+
+
+def _has_ties(sample: Sample) -> bool:
+    return len(np.unique(sample.y[sample.rows])) < len(sample.rows)
 
 
 def _repeats_by_chance(half: Hashes, rest: Hashes) -> float:

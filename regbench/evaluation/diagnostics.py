@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regbench.arrays import Floats, Indices
-from regbench.evaluation.bins import FEWEST_ROWS, Binning
+from regbench.evaluation.bins import Binning
 from regbench.evaluation.predictions import Predictions, held_out
+from regbench.features.rounding import FEWEST_ROWS
 from regbench.result import BinnedPredictions, ClassCurves, ClassDiagnostics, Diagnostics
 from regbench.training.sample import Sample
 

@@ -1,11 +1,13 @@
 """Scores of held-out predictions. The loss says what is measured."""
 
-from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
 from regbench.arrays import Floats
+from regbench.data.dataset import TestSet
 from regbench.evaluation.predictions import Prediction, Predictions, held_out
+from regbench.losses.criterion import Criterion
 from regbench.result import FoldScore
 from regbench.training.sample import Sample
 
@@ -22,39 +24,67 @@ def pooled(losses: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 
 def fold_scores(sample: Sample, own: Predictions, baseline: Predictions) -> tuple[FoldScore, ...]:
-    def mean_loss(one: Prediction) -> float:
-        losses, weights = sample.loss.row_losses(sample.y[one.rows], one.scores), sample.weights
-        return float(weights[one.rows] @ losses / weights[one.rows].sum())
-
+    """By the criterion."""
+    criterion = sample.criterion
     return tuple(
         FoldScore(
             repeat,
             fold,
             n_train=one.n_train,
             n_test=len(one.rows),
-            weight=float(sample.weights[one.rows].sum()),
-            loss=mean_loss(one),
+            weight=criterion.fold_weight(sample.weights[one.rows]),
+            loss=_fold_loss(criterion, sample, one),
             lam=one.lam,
             l1_ratio=one.l1_ratio,
-            baseline_loss=mean_loss(baseline[repeat][fold]),
+            baseline_loss=_fold_loss(criterion, sample, baseline[repeat][fold]),
         )
         for repeat, folds in enumerate(own)
         for fold, one in enumerate(folds)
     )
 
 
-def error_metrics(
-    sample: Sample, predictions: Predictions, folds: Sequence[FoldScore]
-) -> dict[str, float]:
-    """Of all the held-out rows together."""
-    (rows, scores), name = held_out(predictions), sample.loss.metric
-    table = np.reshape([(fold.weight, fold.loss) for fold in folds], (len(predictions), -1, 2))
-    (mean,), (error,) = pooled(table[:, :, 1:], table[:, :, 0])
-    own = {name: mean, f"{name}_se": error}
-    return own | sample.loss.metrics(sample.y[rows], scores, sample.weights[rows]) | own
+def _fold_loss(criterion: Criterion, sample: Sample, one: Prediction) -> float:
+    return criterion.fold_loss(sample.y[one.rows], one.scores, sample.weights[one.rows])
 
 
-def fold_metrics(sample: Sample, predictions: Predictions) -> dict[str, float]:
+def require_measurable(sample: Sample, baseline: Predictions) -> None:
+    """Before any fit, refuse folds in which the criterion has no value."""
+    for one in () if sample.criterion.is_by_row else chain(*baseline):
+        _fold_loss(sample.criterion, sample, one)
+
+
+def of_test_set(sample: Sample, test: TestSet, own: Floats, baseline: Floats) -> dict[str, float]:
+    found = {
+        f"{prefix}_{name}": value
+        for prefix, scores in (("test", own), ("test_baseline", baseline))
+        for name, value in sample.loss.all_metrics(test.y, scores, test.weights).items()
+    }
+    shares = test.weights / test.weights.sum()
+    for criterion in {Criterion.of(sample.loss, "auto"), sample.criterion}:
+        if criterion.is_by_row and len(shares) > 1:
+            losses = criterion.row_losses(test.y, own)
+            variance = np.square(shares * (losses - shares @ losses)).sum() / (1 - shares @ shares)
+            found[f"test_{criterion.metric.name}_se"] = np.sqrt(variance)
+    return found | {"n_test": len(test.y)}
+
+
+def held_out_metrics(sample: Sample, predictions: Predictions) -> dict[str, float]:
+    """The loss and the criterion come with their standard errors."""
+    rows, scores = held_out(predictions)
+    found = sample.loss.metrics(sample.y[rows], scores, sample.weights[rows])
+    found |= _fold_metrics(sample, predictions)
+    for criterion in {Criterion.of(sample.loss, "auto"), sample.criterion}:
+        losses = [[[_fold_loss(criterion, sample, one)] for one in folds] for folds in predictions]
+        weights = [
+            [criterion.fold_weight(sample.weights[one.rows]) for one in folds]
+            for folds in predictions
+        ]
+        ((mean,), (error,)), metric = pooled(np.array(losses), np.array(weights)), criterion.metric
+        found |= {metric.name: metric.as_loss(mean), f"{metric.name}_se": error}
+    return found
+
+
+def _fold_metrics(sample: Sample, predictions: Predictions) -> dict[str, float]:
     """Those that are means over the folds."""
     found = [
         sample.loss.fold_metrics(sample.y[one.rows], one.scores, sample.weights[one.rows])
@@ -71,6 +101,6 @@ def baseline_difference_error(sample: Sample, own: Predictions, baseline: Predic
     """
     (rows, scores), (_, constants) = held_out(own), held_out(baseline)
     y, shares = sample.y[rows], sample.weights[rows] / sample.weights[rows].sum()
-    differences = sample.loss.row_losses(y, constants) - sample.loss.row_losses(y, scores)
+    differences = sample.criterion.row_losses(y, constants) - sample.criterion.row_losses(y, scores)
     variance = len(own) * np.square(shares * (differences - shares @ differences)).sum()
     return float(np.sqrt(2 * variance))

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from multiprocessing.pool import ThreadPool
@@ -15,6 +15,7 @@ Output = TypeVar("Output")
 Progress = Callable[[str, int, int], None]  # what is under way, steps done, steps in all
 
 _blas = cache(ThreadpoolController)  # finding the libraries takes milliseconds
+_openmp = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Workers:
             outputs.append(output)
             report(what, len(outputs), len(items))
         return outputs
+
+
+def one_openmp_thread() -> AbstractContextManager[object]:
+    """For the calling thread, since the folds already take the cores. Import the library first."""
+    return _openmp().limit(limits=1, user_api="openmp")
 
 
 @contextmanager

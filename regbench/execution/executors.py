@@ -32,8 +32,11 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def executor(plan: Plan, progress: Progress, notify: Notify) -> Iterator[Executor]:
-    """Leaving the block stops whatever is still running."""
+def executor(plan: Plan, progress: Progress, notify: Notify, may_spawn: bool) -> Iterator[Executor]:
+    """Leaving the block stops whatever is still running.
+
+    A spawned worker imports the main module, and so would run a user's script again.
+    """
     settings = plan.settings
     if settings.cluster:
         if uses_launcher(plan):
@@ -50,18 +53,20 @@ def executor(plan: Plan, progress: Progress, notify: Notify) -> Iterator[Executo
         with compilation_announced(notify):
             interruptibly(compile_kernels)
     if uses_launcher(plan):
+        if plan.frames:
+            raise InputError("A launcher's jobs cannot be sent a frame. Use a file, or cluster.")
         yield partial(_through_launcher, plan)
-    elif cores == 1:
+    elif cores == 1 or not may_spawn:
         with use_one_blas_thread():
-            yield _in_this_process
+            yield partial(_in_this_process, cores)
     else:
         with closing(Pool(cores, len(plan.jobs))) as pool:
             yield pool.run
 
 
-def _in_this_process(items: Sequence[WorkItem]) -> JobOutcomes:
+def _in_this_process(threads: int, items: Sequence[WorkItem]) -> JobOutcomes:
     for position, item in enumerate(items):
-        yield position, interruptibly(partial(attempt, item.job, item.dataset, threads=1))
+        yield position, interruptibly(partial(attempt, item.job, item.dataset, threads))
 
 
 def _through_launcher(plan: Plan, items: Sequence[WorkItem]) -> JobOutcomes:

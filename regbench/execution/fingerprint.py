@@ -23,7 +23,11 @@ def fingerprint(config: str, job: Job, schema: Schema | None) -> str:
         node = json.loads(config)
         node["dataset"]["path"] = str(Path(str(job.dataset.path)).expanduser().resolve())
         config = json.dumps(node)
-    data = f"{schema.digest} {schema.content}" if schema and is_fixed(job.dataset) else ""
+    data = (
+        f"{schema.digest} {schema.content} {schema.test_content}"
+        if schema and is_fixed(job.dataset)
+        else ""
+    )
     own = (part.source_digest for part in job.plugins)
     return _digest(config, data, code_digest(), generator_digest(job) or "", *own)
 

@@ -32,8 +32,8 @@ class _Pending(NamedTuple):
 class Sweep:
     """`tally` says how the jobs have ended, even after `run` has been interrupted."""
 
-    def __init__(self, plan: Plan, listener: Listener) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, listener: Listener, may_spawn: bool = True) -> None:
+        self.plan, self.may_spawn = plan, may_spawn
         self.listener = listener
         self.id = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
         self.logger = RunLogger(plan, listener.notify, self.id)
@@ -46,7 +46,7 @@ class Sweep:
         with self.listener.progress() as progress:
             progress("Reading the data", 0, 0)
             if waiting := interruptibly(self._runnable):
-                with executor(self.plan, progress, self.listener.notify) as execute:
+                with executor(self.plan, progress, self.listener.notify, self.may_spawn) as execute:
                     self._run_jobs(waiting, execute, progress)
         return self._conclude()
 
@@ -68,7 +68,9 @@ class Sweep:
             fixed = None
             if is_fixed(job.dataset):
                 if (source := (job.dataset, job.cv.column)) not in read:
-                    read[source] = load_dataset(job.dataset, job.seed, job.cv.column)
+                    read[source] = load_dataset(
+                        job.dataset, job.seed, job.cv.column, self.plan.frames
+                    )
                 fixed = read[source]
             item = WorkItem(job, planned.identity, fixed)
             to_run[fingerprint(item.config, job, item.schema)] = _Pending(planned, item)

@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 
 # Before a slow write is reported. Less would alarm on a busy server; more would look like a hang.
 _QUIET_SECONDS = 15
+_UNLOGGED_DEFAULTS = {
+    "features": "linear",
+    **dict.fromkeys(("loss", "cv.metric", "features.log_target", "dataset.drop"), ""),
+}
 
 
 class RunLogger:
@@ -137,7 +141,7 @@ def _swept_keys(jobs: Sequence[PlannedJob]) -> list[str]:
         for key, value in params.items():
             group, dot, _ = key.partition(".")
             seen.setdefault((key, params[group] if dot else None), set()).add(value)
-        for key in "features", "loss":  # whose defaults are not logged
-            seen.setdefault((key, None), set()).add(params.get(key, ""))
+        for key, default in _UNLOGGED_DEFAULTS.items():
+            seen.setdefault((key, None), set()).add(params.get(key, default))
     keys = dict.fromkeys(key for (key, _), values in seen.items() if len(values) > 1)
     return [key for key in keys if key not in ("dataset", "dataset.path", "penalty", "model")]

@@ -8,9 +8,12 @@ from typing import Any
 from regbench.config.plan import Plan
 from regbench.data.loading import load_dataset
 from regbench.execution.cores import cores_to_use
+from regbench.execution.files import writable, write_file
 from regbench.execution.listener import Listener
 from regbench.execution.notices import compilation_announced
 from regbench.execution.run_logger import RunLogger
+from regbench.job import Job
+from regbench.report.predictions import PREDICTIONS_OPENING, held_out_csv
 from regbench.result import Result
 from regbench.runner import check_job, run_job
 
@@ -25,18 +28,24 @@ def run_single(
     (planned,), settings = plan.jobs, plan.settings
     job = planned.job
     check_job(job)
+    name = settings.predictions_file
+    out = writable("predictions", name, PREDICTIONS_OPENING, _inputs(job)) if name else None
     cores = cores_to_use(settings.workers)
     with listener.progress() as progress:
         progress("Reading the data", 0, 0)
-        dataset = perform(lambda: load_dataset(job.dataset, job.seed, job.cv.column))
+        dataset = perform(lambda: load_dataset(job.dataset, job.seed, job.cv.column, plan.frames))
         progress("Opening the store", 0, 0)
         logger = RunLogger(plan, listener.notify)
         logger.open()
         progress("Fitting", 0, 0)
         start = time.perf_counter()
         with compilation_announced(listener.notify):
-            result = perform(lambda: run_job(job, dataset, cores, progress, with_diagnostics=True))
+            result = perform(lambda: run_job(job, dataset, cores, progress, in_detail=True))
         seconds = time.perf_counter() - start
+
+        if out:
+            write_file(out, held_out_csv(result))
+            listener.notify(f"Wrote the held-out predictions to {out}.")
 
         progress("Logging the run", 0, 0)
         from regbench.report.run_figures import run_figures
@@ -47,3 +56,7 @@ def run_single(
         if result.model:
             logger.log_model(run_id)
     return result, run_id
+
+
+def _inputs(job: Job) -> list[str]:
+    return [path for key in ("path", "test") if (path := getattr(job.dataset, key, None))]

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.errors import InputError
+from regbench.features.expansion import Expansion
 from regbench.features.levels import with_level_shares
 from regbench.features.missing import observed_means
 from regbench.features.rows import TrainingRows, as_taken_by
@@ -33,9 +34,12 @@ class Recipe(ABC):
     ----------
     takes_sparse : bool
         Whether sparse data may be handed over as it is. If not, it is made dense.
+    clips : bool
+        Whether a value outside the training range counts as the nearest end of it.
     """
 
     takes_sparse: ClassVar[bool] = False
+    clips: ClassVar[bool] = False
 
     def learn(self, rows: TrainingRows) -> Mapping[str, ArrayLike]:
         """Arrays by name, which the other methods get. They are stored with the model."""
@@ -58,6 +62,19 @@ class Recipe(ABC):
         return type(self).learn is not Recipe.learn
 
 
+class Expanding(Recipe):
+    """A recipe that learns an `Expansion`, whose terms can be traced to the table's columns."""
+
+    takes_sparse = True
+    has_factors: ClassVar[bool] = False  # whether it penalizes some terms harder than others
+
+    def names(self, columns: Sequence[str], learnt: Learnt) -> Sequence[str]:
+        return Expansion.from_learnt(learnt).names(columns)
+
+    def transform(self, X: Matrix, learnt: Learnt) -> Matrix:
+        return Expansion.from_learnt(learnt).transform(X)
+
+
 @dataclass(frozen=True)
 class Features:
     """A recipe, with what it learnt from one training set."""
@@ -70,7 +87,8 @@ class Features:
     one_hot: Indices | None  # for each of them, which text column it is a level of, or −1
 
     @staticmethod
-    def learn(plugin: Plugin, rows: TrainingRows, one_hot: Indices | None) -> "Features":
+    def learn(plugin: Plugin, rows: TrainingRows) -> "Features":
+        one_hot = rows.encoding.one_hot if rows.encoding else None
         recipe, means = plugin.build(Recipe), observed_means(rows.X, rows.weights)
         found = recipe.learn(replace(rows, X=as_taken_by(recipe, rows.X))) if recipe.learns else {}
         learnt = {name: _storable(plugin, name, values) for name, values in found.items()}
@@ -78,11 +96,20 @@ class Features:
         if not names or len(set(names)) < len(names):
             raise InputError(f"features={plugin.name} must give each feature its own name.")
         features = Features(plugin, learnt, names, tuple(rows.feature_names), means, one_hot)
-        features._require_row_by_row(rows.X)
+        if not isinstance(recipe, Expanding):
+            features._require_row_by_row(rows.X)
         return features
 
+    @property
+    def recipe(self) -> Recipe:
+        return self.plugin.build(Recipe)
+
+    @property
+    def expansion(self) -> Expansion | None:
+        return Expansion.from_learnt(self.learnt) if isinstance(self.recipe, Expanding) else None
+
     def transform(self, X: Matrix) -> Matrix:
-        recipe = self.plugin.build(Recipe)
+        recipe = self.recipe
         if self.one_hot is not None:
             X = with_level_shares(X, self.one_hot, self.column_means)
         made = recipe.transform(_read_only(as_taken_by(recipe, X)), self.learnt)

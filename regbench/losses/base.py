@@ -52,6 +52,9 @@ class Loss(ABC):
     # Users read the mean loss times `multiple`, under the name `metric`.
     metric: ClassVar[str] = "deviance"
     multiple: ClassVar[float] = 2.0
+    # What `cv.metric` may name: keys of `row_metrics`, and of `fold_metrics`.
+    row_metric_names: ClassVar[tuple[str, ...]] = ("mse", "mae")
+    fold_metric_names: ClassVar[tuple[str, ...]] = ()
     is_quadratic: ClassVar[bool] = False  # so that means and covariances are all that a fit needs
     vanishes_at_infinity: ClassVar[bool] = False  # it nears 0 only as the scores grow for ever
     why_no_optimum: ClassVar[str] = "The loss keeps falling as some predictions near their limit"
@@ -96,22 +99,36 @@ class Loss(ABC):
                     return np.array([brentq(slope, start, end, xtol=step * 1e-15, disp=False)])
         return np.array([start])
 
+    @property
+    def metric_names(self) -> list[str]:
+        return list(dict.fromkeys([self.metric, *self.row_metric_names, *self.fold_metric_names]))
+
+    def row_metrics(self, y: Floats, scores: Floats) -> dict[str, Floats]:
+        """More measures of each row."""
+        errors = self.predictions(scores) - y
+        return {"mse": np.square(errors), "mae": np.abs(errors)}
+
     @np.errstate(all="ignore")  # a diverged fit
     def metrics(self, y: Floats, scores: Floats, weights: Floats) -> dict[str, float]:
         """More measures of all the held-out rows together, which are logged as `cv_<name>`."""
-        errors = self.predictions(scores) - y
-        mse = np.average(np.square(errors), weights=weights)
+        means = self._row_means(y, scores, weights)
         variance = np.average(np.square(y - np.average(y, weights=weights)), weights=weights)
-        return {
-            "mse": mse,
-            "rmse": np.sqrt(mse),
-            "mae": np.average(np.abs(errors), weights=weights),
-            "r2": 1 - mse / variance if np.ptp(y) else np.nan,
-        }
+        r2 = 1 - means["mse"] / variance if np.ptp(y) else np.nan
+        return means | {"rmse": np.sqrt(means["mse"]), "r2": r2}
+
+    def _row_means(self, y: Floats, scores: Floats, weights: Floats) -> dict[str, float]:
+        measures = self.row_metrics(y, scores).items()
+        return {name: float(np.average(values, weights=weights)) for name, values in measures}
 
     def fold_metrics(self, y: Floats, scores: Floats, weights: Floats) -> dict[str, float]:
         """Measures of one held-out fold, which are averaged over the folds."""
         return {}
+
+    def all_metrics(self, y: Floats, scores: Floats, weights: Floats) -> dict[str, float]:
+        """Of one fit on some rows, such as a test set. Those that do not apply are left out."""
+        found = self.metrics(y, scores, weights) | self.fold_metrics(y, scores, weights)
+        found[self.metric] = float(np.average(self.row_losses(y, scores), weights=weights))
+        return {name: float(value) for name, value in found.items() if np.isfinite(value)}
 
     @property
     def outputs(self) -> int:

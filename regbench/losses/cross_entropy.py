@@ -6,6 +6,7 @@ import numpy as np
 
 from regbench.arrays import Floats, Indices
 from regbench.losses.base import Loss
+from regbench.losses.ranking import curve_areas
 
 _LEAST_PROBABILITY = np.finfo(float).eps  # stands for another model's 0, as in scikit-learn
 
@@ -19,6 +20,8 @@ class CrossEntropy(Loss):
 
     metric = "log_loss"
     multiple = 1.0
+    row_metric_names = ("brier", "accuracy")
+    fold_metric_names = ("auc", "pr_auc")
     vanishes_at_infinity = True
     why_no_optimum = "The classes are separable"
 
@@ -28,19 +31,30 @@ class CrossEntropy(Loss):
     def null_scores(self, targets: Floats, weights: Floats) -> Floats:
         return self.link(targets @ weights)
 
+    def row_metrics(self, y: Floats, scores: Floats) -> dict[str, Floats]:
+        """Of two classes the Brier score counts only the second, as scikit-learn's does."""
+        probabilities = self.predictions(scores)
+        errors = probabilities.T[-self.outputs :] - self.targets(y)
+        is_right = probabilities.argmax(axis=1) == y
+        return {"brier": np.square(errors).sum(axis=0), "accuracy": is_right.astype(float)}
+
+    @np.errstate(all="ignore")  # no row may be predicted to be of the second class
     def metrics(self, y: Floats, scores: Floats, weights: Floats) -> dict[str, float]:
-        likeliest = self.predictions(scores).argmax(axis=1)
-        return {"accuracy": np.average(likeliest == y, weights=weights)}
+        found = self._row_means(y, scores, weights)
+        if self.outputs == 1:
+            predicted = weights * (scores[0] > 0)
+            found["recall"] = predicted @ y / (weights @ y)
+            found["precision"] = predicted @ y / predicted.sum()
+        return found
 
     def fold_metrics(self, y: Floats, scores: Floats, weights: Floats) -> dict[str, float]:
-        """The AUC is never pooled: scores from different fits are not on one scale."""
-        from sklearn.metrics import roc_auc_score
-
+        """These are never pooled: scores from different fits are not on one scale."""
         if self.lacking(y):
-            return {"auc": np.nan}
+            return dict.fromkeys(self.fold_metric_names, np.nan)
         # One score ranks two classes exactly, where their probabilities would round to 0 and 1.
         pairs = zip(self.targets(y), self.means(scores) if len(scores) > 1 else scores, strict=True)
-        return {"auc": np.mean([roc_auc_score(*pair, sample_weight=weights) for pair in pairs])}
+        areas = np.mean([curve_areas(*pair, weights) for pair in pairs], axis=0)
+        return dict(zip(self.fold_metric_names, areas.tolist(), strict=True))
 
     @property
     def prediction_shape(self) -> tuple[int, ...]:

@@ -4,18 +4,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from time import perf_counter
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regbench.arrays import Matrix
+from regbench.arrays import Floats, Indices, Matrix
 from regbench.data.dataset import Dataset
 from regbench.errors import InputError
 from regbench.evaluation.folds import Folds
 from regbench.evaluation.predictions import Prediction, Predictions
 from regbench.evaluation.workers import Workers
+from regbench.features.log_target import smeared, smearing_factor
 from regbench.features.rows import TrainingRows, as_taken_by
 from regbench.result import Result
 from regbench.training.recipes import learnt_from
@@ -29,7 +31,7 @@ class Assessment:
     predictions: Predictions
     seconds: float
 
-    def with_extras(self, result: Result, dataset: Dataset) -> Result:
+    def with_extras(self, result: Result, dataset: Dataset, in_detail: bool) -> Result:
         return result
 
     def notes(self, result: Result, is_suspect: bool) -> Iterator[str]:
@@ -46,9 +48,12 @@ class Model(ABC):
     ----------
     takes_sparse : bool
         Whether sparse data may be handed over as it is. If not, it is made dense.
+    imports : tuple of str
+        Slow modules that `fit` imports. They are loaded before the clock starts.
     """
 
     takes_sparse: ClassVar[bool] = False
+    imports: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def fit(self, rows: TrainingRows) -> Callable[[Matrix], ArrayLike]:
@@ -62,6 +67,8 @@ class Model(ABC):
         """
 
     def assess(self, sample: Sample, repeats: Sequence[Folds], workers: Workers) -> Assessment:
+        for module in self.imports:
+            import_module(module)
         started = perf_counter()
         predictions = [
             workers.map("Scoring the folds", partial(self._predict, sample, one), range(len(one)))
@@ -70,16 +77,33 @@ class Model(ABC):
         return Assessment(predictions, perf_counter() - started)
 
     def _predict(self, sample: Sample, folds: Folds, fold: int) -> Prediction:
-        split, loss = folds[fold], sample.loss
+        split = folds[fold]
         sample = learnt_from(sample, split.train)
-        rows = sample.training_rows(split.train)
-        predict, name = self.fit(replace(rows, X=as_taken_by(self, rows.X))), type(self).__name__
-        found = np.asarray(predict(as_taken_by(self, sample.X[split.test])), float)
-        if found.shape != (shape := (len(split.test), *loss.prediction_shape)):
-            raise InputError(f"{name} gave predictions of shape {found.shape}, not {shape}.")
-        if not np.isfinite(scores := loss.scores_of(found)).all():
-            raise InputError(
-                f"{name} predicted NaN, or values that the loss cannot score. For classes, give "
-                "probabilities that sum to 1."
-            )
-        return Prediction.of(split, scores)
+        return Prediction.of(split, self._scores(sample, split.train, sample.X[split.test]))
+
+    def test_scores(self, sample: Sample, X: Matrix) -> Floats:
+        """Of new rows, from a fit to all of the sample."""
+        sample = learnt_from(sample, sample.rows)
+        return self._scores(
+            sample, sample.rows, sample.features.transform(X) if sample.features else X
+        )
+
+    def _scores(self, sample: Sample, train: Indices, X: Matrix) -> Floats:
+        rows, loss, name = sample.training_rows(train), sample.loss, type(self).__name__
+        predict = self.fit(replace(rows, X=as_taken_by(self, rows.X)))
+
+        def scores_of(X: Matrix) -> Floats:
+            found = np.asarray(predict(as_taken_by(self, X)), float)
+            if found.shape != (shape := (X.shape[0], *loss.prediction_shape)):
+                raise InputError(f"{name} gave predictions of shape {found.shape}, not {shape}.")
+            if not np.isfinite(scores := loss.scores_of(found)).all():
+                raise InputError(
+                    f"{name} predicted NaN, or values that the loss cannot score. For classes, "
+                    "give probabilities that sum to 1."
+                )
+            return scores
+
+        if sample.unlogged is None:
+            return scores_of(X)
+        factor = smearing_factor(loss, rows.y, scores_of(sample.X[train]), rows.weights)
+        return smeared(loss, scores_of(X), factor)

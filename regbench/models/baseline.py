@@ -22,5 +22,12 @@ class Baseline(Model):
         return lambda X: prediction.repeat(X.shape[0], axis=0)
 
     def assess(self, sample: Sample, repeats: Sequence[Folds], workers: Workers) -> Assessment:
-        no_features = replace(sample, X=np.empty((len(sample.y), 0)), recipe=None)  # none to copy
-        return super().assess(no_features, repeats, workers)
+        return super().assess(_without_features(sample), repeats, workers)
+
+    def test_scores(self, sample: Sample, X: Matrix) -> Floats:
+        return super().test_scores(_without_features(sample), np.empty((X.shape[0], 0)))
+
+
+def _without_features(sample: Sample) -> Sample:
+    """So that there are none to copy."""
+    return replace(sample, X=np.empty((len(sample.y), 0)), recipe=None)

@@ -10,14 +10,16 @@ import numpy as np
 from regbench.arrays import Floats, Matrix
 from regbench.errors import InputError
 from regbench.features.base import Features
+from regbench.features.log_target import smeared
 from regbench.losses.base import Loss
 from regbench.losses.choice import chosen_loss
 from regbench.plugins import Plugin
 from regbench.result import LinearModel, Result
-from regbench.schema import INPUT_KINDS, Encoding, Formats, Number
+from regbench.schema import INPUT_KINDS, Encoding, Formats, Number, rest_of
 
-# Format 2 adds a recipe and a loss. A model with neither is stored as 1, which any release opens.
+# Format 2 adds a recipe, a loss and a log target.
 FORMAT = 2
+_LOG_TARGET = ("smearing", "largest_target")
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,10 @@ class Predictor:
         return self.table_encoding or Encoding(tuple(map(Number, self.columns)))
 
     @property
+    def is_against_rest(self) -> bool:
+        return bool(self.classes and self.classes[0] == rest_of(self.classes[1]))
+
+    @property
     def loss(self) -> Loss:
         return chosen_loss(self.own_loss, self.classes)
 
@@ -77,12 +83,16 @@ class Predictor:
 
     def means(self, X: Matrix, offsets: Floats | float = 0.0) -> Floats:
         """A number a row, or the classes' probabilities."""
-        return self.loss.predictions((self.model.scores(X) + offsets).T)
+        return self.loss.predictions(self.scores(X, offsets))
+
+    def scores(self, X: Matrix, offsets: Floats | float = 0.0) -> Floats:
+        """Those that predict the target in its own units, of shape (outputs, rows)."""
+        return smeared(self.loss, (self.model.scores(X) + offsets).T, self.model.smearing)
 
     def to_json(self) -> str:
         encoding, features = self.table_encoding, self.model.features
         document = {
-            "format": FORMAT if features or self.own_loss else 1,
+            "format": FORMAT,
             "target": self.target_name,
             "classes": self.classes,
             "n_samples": self.n_samples,
@@ -103,8 +113,11 @@ class Predictor:
                 "numbered": encoding.numbered,
             },
         }
-        if features:
-            document["recipe"] = features.to_plain()
+        recipe = features.to_plain() if features else {}
+        if self.model.smearing is not None:
+            recipe["log_target"] = {key: getattr(self.model, key) for key in _LOG_TARGET}
+        if recipe:
+            document["recipe"] = recipe
         if self.own_loss:
             document["loss"] = asdict(self.own_loss)
         return json.dumps(document)
@@ -125,15 +138,11 @@ class Predictor:
         coef, intercept, means = (
             np.array(document[k]) for k in ("coefficients", "intercept", "means")
         )
-        names, recipe, loss = (
-            tuple(document["features"]),
-            document.get("recipe"),
-            document.get("loss"),
-        )
+        names, loss = tuple(document["features"]), document.get("loss")
+        recipe = document.get("recipe", {})
+        features = Features.from_plain(recipe, names) if "plugin" in recipe else None
         return cls(
-            model=LinearModel(
-                coef, intercept, means, recipe and Features.from_plain(recipe, names)
-            ),
+            model=LinearModel(coef, intercept, means, features, **recipe.get("log_target", {})),
             feature_names=names,
             target_name=document["target"],
             classes=document["classes"] and tuple(document["classes"]),

@@ -7,8 +7,9 @@ import numpy as np
 
 from regbench.evaluation.rare import rests_on_few_rows
 from regbench.report.columns import numbers
+from regbench.report.effects import EffectScale
 from regbench.report.leaderboard import Leaderboard
-from regbench.report.runs import FinishedRun
+from regbench.report.runs import FinishedRun, has_terms
 from regbench.report.text import counted
 
 FIRST_LISTED = 10  # the others are a click away
@@ -29,6 +30,8 @@ class CoefficientList:
     caption: str
     headings: tuple[str, ...]  # of the cells
     rows: tuple[CoefficientRow, ...]
+    subject: str = "feature"
+    figure: bytes | None = None  # PNG
 
 
 def winners_coefficients(board: Leaderboard) -> CoefficientList | None:
@@ -42,6 +45,27 @@ def winners_coefficients(board: Leaderboard) -> CoefficientList | None:
     elif not board.has_winner:
         remarks.append("It does not clearly beat the baseline, so they may be noise.")
     return run_coefficients(entry.runs[0], f"Coefficients of {entry.name}", remarks)
+
+
+def winners_effects(board: Leaderboard) -> CoefficientList | None:
+    entry = board.best_stored
+    return run_effects(entry.runs[0], f"What {entry.name} rests on") if entry else None
+
+
+def run_effects(run: FinishedRun, title: str) -> CoefficientList | None:
+    if not (has_terms(run.params) and run.coefficients and (effects := run.effects())):
+        return None
+    from regbench.report.figures.effects import effects_png
+
+    parts = effects[:FIRST_LISTED], effects[FIRST_LISTED:]
+    sizes = [cell for part in parts for cell in numbers([one.importance for one in part], 3)]
+    rows = [
+        CoefficientRow(one.name, "", False, (size, str(one.n_terms)))
+        for one, size in zip(effects, sizes, strict=True)
+    ]
+    scale, headings = EffectScale.of_run(run), ("importance", "terms")
+    figure = effects_png(effects, scale)
+    return CoefficientList(title, scale.meaning, headings, (*rows,), "column or pair", figure)
 
 
 def run_coefficients(
@@ -83,6 +107,8 @@ def run_coefficients(
         sentences.append("Largest first, by the effect of one standard deviation (standardized).")
     if len(stored.classes) == 2:
         sentences.append(f"They are log odds of the class {stored.classes[1]}.")
+    if "features.log_target" in run.params:
+        sentences.append("They act on the logarithm of the target.")
     sentences += remarks
     if hidden := len(nonzero) - len(rows):
         sentences.append(

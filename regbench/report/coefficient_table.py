@@ -5,6 +5,7 @@ from functools import partial
 from itertools import zip_longest
 
 import numpy as np
+from rich.console import Group
 from rich.table import Table
 
 from regbench.arrays import Floats
@@ -12,10 +13,12 @@ from regbench.evaluation.rare import LARGEST_SHOWN, rests_on_few_rows
 from regbench.report.coefficients import INTERCEPT, output_classes
 from regbench.report.columns import mean_counts, numbers
 from regbench.report.console import plain
+from regbench.report.effects import EffectScale
 from regbench.report.labels import shortened_apart
 from regbench.result import LinearModel, Result
 
-NAME_WIDTH = 32
+NAME_WIDTH, _TERM_WIDTH = 32, 48
+_BAR = 16  # letters
 
 _numbers = partial(numbers, digits=4)
 
@@ -55,7 +58,8 @@ def largest_coefficients(result: Result, model: LinearModel) -> Table:
 
     all_names, all_classes = result.schema.feature_names, result.schema.classes or ()
     classes = shortened_apart(output_classes(result) or (), 16 if by_class else 40, all_classes)
-    names = shortened_apart([all_names[j] for _, j in largest], NAME_WIDTH, among=all_names)
+    width = _TERM_WIDTH if result.job.features else NAME_WIDTH
+    names = shortened_apart([all_names[j] for _, j in largest], width, among=all_names)
     intercept = model.intercept.tolist() if len(model.intercept) == 1 else []
     columns = [
         [*names, *[INTERCEPT] * len(intercept)],
@@ -71,9 +75,25 @@ def largest_coefficients(result: Result, model: LinearModel) -> Table:
     hidden = np.count_nonzero(model.coef) - len(largest)
     if len(classes) == 1:
         table.title = plain(f"Log odds of the class {classes[0]}", "dim")
+    elif result.job.log_target:
+        table.title = plain(f"On the logarithm of {result.schema.target_name}", "dim")
     if hidden:
         table.caption = plain(f"and {hidden:,} more in coefficients.csv", "dim")
     return table
+
+
+def effect_table(result: Result) -> Group:
+    shown = result.effects[:LARGEST_SHOWN]
+    table = Table(box=None, pad_edge=False, header_style="cyan")
+    table.add_column("column or pair", overflow="fold")
+    for heading in "importance", "terms":
+        table.add_column(heading, justify="right", no_wrap=True)
+    names = shortened_apart([one.name for one in shown], _TERM_WIDTH)
+    sizes = numbers([one.importance for one in shown], 3)
+    for name, size, one in zip(names, sizes, shown, strict=True):
+        bar = "█" * max(round(_BAR * one.importance / shown[0].importance), 1)
+        table.add_row(*map(plain, (name, size, str(one.n_terms))), plain(bar, "dim"))
+    return Group(table, plain(EffectScale.of_result(result).meaning, "dim"))
 
 
 def _largest(result: Result, coef: Floats) -> Iterator[tuple[int, int]]:

@@ -17,11 +17,15 @@ def output_classes(result: Result) -> tuple[str, ...] | None:
 
 def coefficients_csv(result: Result) -> str:
     """The intercept and then each feature, in the data's order; for classes, once a class."""
+    return csv_text(coefficient_headings(result), coefficient_rows(result))
+
+
+def coefficient_headings(result: Result) -> list[str]:
     label = ["class"] if result.schema.classes else []
-    return csv_text([*label, "feature", "coefficient", *result.coefficient_details], _rows(result))
+    return [*label, "feature", "coefficient", *result.coefficient_details]
 
 
-def _rows(result: Result) -> Iterator[list[object]]:
+def coefficient_rows(result: Result) -> Iterator[list[object]]:
     assert result.model
     model, details = result.model, result.coefficient_details
     classes = output_classes(result)

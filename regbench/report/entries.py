@@ -11,8 +11,9 @@ from statistics import fmean
 import numpy as np
 
 from regbench.evaluation.comparison import Difference
+from regbench.metrics import LOSS_METRICS, Metric, chosen_metric
 from regbench.report.runs import FinishedRun, is_penalized
-from regbench.report.text import LOSS_NAMES, method_in_words
+from regbench.report.text import method_in_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +38,13 @@ class Entry:
 
     @property
     def loss(self) -> str:
-        logged = (name for name in LOSS_NAMES for run in self.runs if f"cv_{name}" in run.metrics)
+        logged = (name for name in LOSS_METRICS for run in self.runs if f"cv_{name}" in run.metrics)
         return next(logged, "mse")
+
+    @cached_property
+    def metric(self) -> Metric:
+        """By which it is ranked."""
+        return chosen_metric(self.runs[0].params.get("cv.metric", "auto"), self.loss)
 
     @property
     def is_linear(self) -> bool:
@@ -64,14 +70,28 @@ class Entry:
             return float(np.std(self.values(metric), ddof=1) / np.sqrt(len(self.runs)))
 
     @cached_property
+    def score(self) -> float:
+        return self.mean(f"cv_{self.metric.name}")
+
+    @property
     def error(self) -> float:
-        return self.mean(f"cv_{self.loss}")
+        """The score, in a form where lower is better."""
+        return float(self.metric.as_loss(self.score))
+
+    @property
+    def errors(self) -> list[float]:
+        """Of each run."""
+        return list(map(self.metric.as_loss, self.values(f"cv_{self.metric.name}")))
 
     @property
     def standard_error(self) -> float:
+        return self.error_of(self.metric.name)
+
+    def error_of(self, name: str) -> float:
+        """The standard error of a held-out metric."""
         if not self.independent:
-            return self.mean(f"cv_{self.loss}_se")  # reshuffles are no new data
-        return self.error_of_mean(f"cv_{self.loss}")
+            return self.mean(f"cv_{name}_se")  # reshuffles are no new data
+        return self.error_of_mean(f"cv_{name}")
 
     def on(self, seeds: frozenset[int]) -> Entry:
         return replace(self, runs=tuple(run for run in self.runs if run.seed in seeds))

@@ -6,18 +6,18 @@ from rich.text import Text
 from regbench.arrays import Floats, Indices
 from regbench.evaluation.comparison import baseline_difference, is_lower
 from regbench.evaluation.rare import LARGEST_SHOWN
+from regbench.metrics import METRICS
 from regbench.report.coefficient_table import NAME_WIDTH
 from regbench.report.console import plain
 from regbench.report.labels import shortened_apart
 from regbench.report.runs import StoredCoefficients
+from regbench.report.scores import is_imbalanced, other_scores, written_score
 from regbench.report.shown_fit import ShownFit
 from regbench.report.text import (
-    LOSS_NAMES,
     capitalized,
     counted,
     duration,
     listed,
-    nines,
     number,
     p_value,
     percent,
@@ -25,22 +25,17 @@ from regbench.report.text import (
     with_error,
 )
 
-_OTHER_SCORES = {
-    "cv_rmse": "RMSE",
-    "cv_mae": "MAE",
-    "cv_r2": "R²",
-    "cv_accuracy": "accuracy",
-    "cv_auc": "AUC",
-}
 _PRIORS = {"prior_laplace_scale": "Laplace of scale", "prior_variance": "Gaussian of variance"}
 
 
 def fit_facts(fit: ShownFit) -> dict[str, Text]:
     """By heading, without those that do not apply."""
     facts = {
-        capitalized(LOSS_NAMES[fit.metric]): _error(fit, fit.metric),
-        "Held out": plain(_other_scores(fit)),
-        "Baseline": _baseline(fit, fit.metric),
+        capitalized(fit.metric.label): _error(fit, fit.metric.name),
+        "Held out": plain(", ".join(_other_scores(fit, "cv"))),
+        "Rare class": plain(_rare_class(fit)),
+        "Baseline": _baseline(fit),
+        "Test set": _test_set(fit),
     }
     if fit.coefficients:
         facts |= _linear_facts(fit, fit.coefficients)
@@ -83,31 +78,68 @@ def _scheme(fit: ShownFit) -> str:
     return ", ".join(words)
 
 
-def _named(fit: ShownFit, names: dict[str, str], digits: int) -> list[str]:
+def _named(fit: ShownFit, names: dict[str, str]) -> list[str]:
+    return [
+        f"{names[key]} {written_score(fit.metrics[key])}" for key in names if key in fit.metrics
+    ]
+
+
+def _other_scores(fit: ShownFit, rows: str) -> list[str]:
+    prefix, is_rare = f"{rows}_", is_imbalanced(fit.metrics)
+    own = {
+        key.removeprefix(prefix): fit.metrics[key] for key in fit.metrics if key.startswith(prefix)
+    }
+    return other_scores(
+        own, fit.metric.name, fit.loss, fit.metrics["baseline_pr_auc"] if is_rare else None
+    )
+
+
+def _rare_class(fit: ShownFit) -> str:
     metrics = fit.metrics
+    if not is_imbalanced(metrics):
+        return ""
+    share = metrics["baseline_pr_auc"]
+    text = f"{percent(min(share, 1 - share))} of the rows, so accuracy says little. "
+    if share > 0.5:
+        return text + "Name it in dataset.positive for its PR-AUC and recall."
+    right = f", and is right in {metrics['cv_precision']:.0%}" if "cv_precision" in metrics else ""
+    return text + (
+        f"At a probability of 0.5 the model finds {metrics['cv_recall']:.0%} of it{right}; "
+        "predict takes a lower threshold."
+    )
 
-    def written(value: float) -> str:
-        return number(value, min(max(digits, 1 + nines(value)), 6))  # 0.9998 is not 1
 
-    return [f"{names[key]} {written(metrics[key])}" for key in names if key in metrics]
-
-
-def _other_scores(fit: ShownFit) -> str:
-    return ", ".join(_named(fit, _OTHER_SCORES, 3))
-
-
-def _baseline(fit: ShownFit, loss: str) -> Text:
-    metrics, name = fit.metrics, LOSS_NAMES[loss]
-    own, baseline = (metrics.get(f"{model}_{loss}", np.inf) for model in ("cv", "baseline"))
-    scores = [f"{name} {number(baseline)}", *_named(fit, {"baseline_accuracy": "accuracy"}, 3)]
+def _baseline(fit: ShownFit) -> Text:
+    metrics, metric = fit.metrics, fit.metric
+    own, baseline = (metrics.get(f"{of}_{metric.name}", np.nan) for of in ("cv", "baseline"))
+    shown = {} if metric is METRICS["accuracy"] else {"baseline_accuracy": "accuracy"}
+    scores = [f"{metric.label} {number(baseline)}", *_named(fit, shown)]
+    own, baseline = metric.as_loss(own), metric.as_loss(baseline)
     difference = baseline_difference(fit.folds, metrics.get("baseline_difference_se", np.nan))
     if not is_lower(own, baseline):
         outcome = plain("the model is no better", "bold yellow")
     else:
-        outcome = plain(f"the model's {name} is {percent(1 - own / baseline)} lower")
+        lead = (
+            f"{number(baseline - own, 2)} higher"
+            if metric.is_gain
+            else f"{percent(1 - own / baseline)} lower"
+        )
+        outcome = plain(f"the model's {metric.label} is {lead}")
         if difference and not difference.clear:
             outcome += plain(f", but not clearly ({p_value(difference.p_value)})", "yellow")
     return Text.assemble(f"{', '.join(scores)} with no feature; ", outcome)
+
+
+def _test_set(fit: ShownFit) -> Text:
+    metrics, name = fit.metrics, fit.metric.name
+    if "n_test" not in metrics:
+        return plain("")
+    scores, remarks = _other_scores(fit, "test"), [counted(int(metrics["n_test"]), "row")]
+    if f"test_{name}" in metrics:
+        error = metrics.get(f"test_{name}_se", np.nan)
+        scores.insert(0, f"{fit.metric.label} {with_error(metrics[f'test_{name}'], error)}")
+        remarks += _named(fit, {f"test_baseline_{name}": "baseline"})
+    return Text.assemble(", ".join(scores), plain(f"  ({'; '.join(remarks)})", "dim"))
 
 
 def _choice(fit: ShownFit) -> str:
@@ -121,6 +153,8 @@ def _choice(fit: ShownFit) -> str:
     if "mix" in metrics:
         key = "l1_ratio" if fit.has_l1_ratio else "mix"
         text += f", penalty.{key}={typeable(metrics[key])}"
+    if "stiffness" in metrics:
+        text += f", features.stiffness={typeable(metrics['stiffness'])}"
     return text
 
 
@@ -163,12 +197,12 @@ def _recovery(fit: ShownFit, stored: StoredCoefficients) -> str:
         return ""
     real, chosen = true.any(axis=0), stored.columns["coefficient"].any(axis=0)
     found = f"{np.sum(real & chosen):,} of {counted(real.sum(), 'true feature')} found"
-    risk = _named(fit, {"relative_risk": "relative risk"}, 3)
+    risk = _named(fit, {"relative_risk": "relative risk"})
     return ", ".join([found, f"{np.sum(chosen & ~real):,} false", *risk])
 
 
 def _prior(fit: ShownFit) -> str:
-    return " × ".join(_named(fit, _PRIORS, 3))
+    return " × ".join(_named(fit, _PRIORS))
 
 
 def _certificate(fit: ShownFit) -> Text:

@@ -13,6 +13,7 @@ from regbench.evaluation.comparison import (
     baseline_difference,
     differences_from,
 )
+from regbench.metrics import Metric
 from regbench.report.entries import Entry, ValidationCurve
 from regbench.report.runs import (
     TUNABLE,
@@ -24,7 +25,7 @@ from regbench.report.runs import (
     method_labels,
 )
 from regbench.report.same_data import by_data
-from regbench.report.text import LOSS_NAMES, natural_order
+from regbench.report.text import natural_order
 
 _RESHUFFLED_BY_SEED = ("kfold", "group")
 BASELINE = "baseline"
@@ -103,16 +104,28 @@ class Leaderboard:
         """When its newest run did."""
         return max(run.started for entry in self.entries for run in entry.runs)
 
+    @cached_property
+    def test(self) -> str | None:
+        """The digest of the test set that was used last."""
+        tested = (run for entry in self.entries for run in entry.runs if run.test)
+        newest = max(tested, key=lambda run: run.started, default=None)
+        return newest.test if newest else None
+
+    @property
+    def metric(self) -> Metric:
+        return (self.best or self.entries[0]).metric
+
     @property
     def loss_name(self) -> str:
-        return LOSS_NAMES[(self.best or self.entries[0]).loss]
+        """Of the entries' `error`."""
+        return self.metric.loss_label
 
 
 def leaderboards(runs: Iterable[FinishedRun]) -> list[Leaderboard]:
     """`runs` come newest first. Of two runs of the same job, the newer counts."""
     groups = by_data(runs)
     problems = [_named_by_file(group[0].problem) for group in groups]
-    titles = labels(problems, "dataset", always=("dataset.target", "loss"))
+    titles = labels(problems, "dataset", always=("dataset.target", "loss", "cv.metric"))
     boards = []
     for title, group in zip(titles, groups, strict=True):
         if titles.count(title) > 1:  # the data was changed in between
@@ -156,7 +169,7 @@ def _leaderboard(title: str, runs: Sequence[FinishedRun]) -> Leaderboard:
 
 def _baseline(runs: Sequence[FinishedRun], seeds: frozenset[int]) -> Entry | None:
     """Every run scores it on its own folds, so any one run of each seed will do."""
-    by_seed = {run.seed: run for run in runs if _baseline_metrics(run)}
+    by_seed = {run.seed: run for run in reversed(runs) if _baseline_metrics(run)}
     if not seeds <= by_seed.keys():
         return None
     return Entry(BASELINE, tuple(_as_baseline(by_seed[seed]) for seed in sorted(seeds)))
@@ -170,8 +183,12 @@ def _against_baseline(best: Entry, baseline: Entry) -> Difference | None:
 
 
 def _baseline_metrics(run: FinishedRun) -> dict[str, float]:
-    own = (name for name in run.metrics if name.startswith("baseline_"))
-    return {name.replace("baseline_", "cv_"): run.metrics[name] for name in own}
+    return {
+        name.replace(prefix, usual): value
+        for prefix, usual in (("baseline_", "cv_"), ("test_baseline_", "test_"))
+        for name, value in run.metrics.items()
+        if name.startswith(prefix)
+    }
 
 
 def _as_baseline(run: FinishedRun) -> FinishedRun:
@@ -233,6 +250,6 @@ def _common_seeds(entries: Sequence[Entry]) -> frozenset[int]:
 
 def _paired(entries: Sequence[Entry]) -> PairedLosses:
     if entries[0].independent:
-        return PairedLosses.of_draws([entry.values(f"cv_{entry.loss}") for entry in entries])
+        return PairedLosses.of_draws([entry.errors for entry in entries])
     scores = [[fold for run in entry.runs for fold in run.folds()] for entry in entries]
     return PairedLosses.of_folds(scores, entries[0].runs[0].params["cv"] in _RESHUFFLED_BY_SEED)

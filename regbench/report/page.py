@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from regbench import __version__
 from regbench.report import verdict
-from regbench.report.coefficient_list import FIRST_LISTED, winners_coefficients
+from regbench.report.coefficient_list import FIRST_LISTED, winners_coefficients, winners_effects
 from regbench.report.entries import Entry
 from regbench.report.leaderboard import Leaderboard
 from regbench.report.palette import method_colours
@@ -54,6 +54,7 @@ def comparison_page(
         charts=[charts(board, colour) for board in boards[:MOST_CHARTED]] if charts else [],
         is_study=is_study,
         coefficients=winners_coefficients,
+        effects=winners_effects,
         tables=tables,
         key=explained([table for board in boards for table in tables(board)]),
         words=verdict,

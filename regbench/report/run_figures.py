@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from matplotlib.axes import Axes
 
+from regbench.report.effects import EffectScale
 from regbench.report.figures import fits
 from regbench.report.figures.canvas import SIZE, figure_style, image_bytes, single_axes
+from regbench.report.figures.effects import draw_effects
 from regbench.report.figures.held_out import draw_held_out
 from regbench.report.palette import PALETTE
 from regbench.report.shown_fit import ShownFit
-from regbench.report.text import LOSS_NAMES, method_in_words
+from regbench.report.text import method_in_words
 from regbench.result import Result
 
 
@@ -18,6 +20,8 @@ def run_figures(result: Result) -> dict[str, bytes]:
     fit = ShownFit.of_result(result)
     with figure_style():
         drawn = dict(fit_figures(fit))
+        if any(effect.axes for effect in fit.effects):
+            drawn["effects"] = draw_effects(fit.effects, EffectScale.of_result(result))
         if result.diagnostics:
             drawn["held_out"] = draw_held_out(result, _title("Held-out predictions", fit))
         return {f"{name}.png": image_bytes(axes, "png") for name, axes in drawn.items()}
@@ -31,7 +35,7 @@ def fit_figures(fit: ShownFit, size: tuple[float, float] = SIZE) -> Iterator[tup
     if fits.has_curve(path):
         axes = single_axes(_title("Cross-validation", fit), size)
         marks = {f"λ {rule}": metrics.get(f"lambda_{rule}", 0) for rule in ("min", "1se")}
-        fits.draw_cv_curve(axes, path, marks, LOSS_NAMES[fit.metric])
+        fits.draw_cv_curve(axes, path, marks, fit.metric.loss_label)
         yield "cv_curve", axes
 
         axes = single_axes(_title("Coefficient path", fit), size)

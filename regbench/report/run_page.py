@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from regbench.report.coefficient_list import run_coefficients
+from regbench.report.coefficient_list import run_coefficients, run_effects
 from regbench.report.facts import fit_facts
 from regbench.report.figures.boards import CHART_SIZE, as_chart
 from regbench.report.figures.canvas import figure_style
@@ -36,5 +36,6 @@ def run_page(
         charts=charts,
         held_out=held_out,
         coefficients=run_coefficients(run, "Coefficients") if fit.coefficients else None,
+        effects=run_effects(run, "What the model rests on"),
         links=links,
     )

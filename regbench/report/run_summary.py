@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from regbench.report.coefficient_table import largest_coefficients
+from regbench.report.coefficient_table import effect_table, largest_coefficients
 from regbench.report.console import plain, say, show
 from regbench.report.facts import fit_facts
 from regbench.report.shown_fit import ShownFit
@@ -22,6 +22,8 @@ def print_run_summary(result: Result, dataset_name: str, footer: Sequence[str] =
     blocks: list[RenderableType] = [_heading(result, dataset_name)]
     blocks += [plain(note, "dim") for note in result.schema.notes]
     blocks.append(_indented(_facts(result)))
+    if result.effects and result.job.features:
+        blocks.append(_indented(effect_table(result)))
     if result.model:
         blocks.append(_indented(largest_coefficients(result, result.model)))
     blocks.append("")
@@ -31,7 +33,7 @@ def print_run_summary(result: Result, dataset_name: str, footer: Sequence[str] =
         say(line)  # never wrapped, so that a command or a link can be copied
 
 
-def _indented(table: Table) -> Padding:
+def _indented(table: RenderableType) -> Padding:
     return Padding(table, (1, 0, 0, 2), expand=False)
 
 
@@ -42,10 +44,8 @@ def _heading(result: Result, dataset_name: str) -> Text:
     ]
     if schema.classes:
         shape.append(f"{len(schema.classes)} classes")
-    parts = [f"{part.group}={part.name}" for part in (job.features, job.loss) if part]
-    method = " ".join([method_in_words((job.model or job.penalty).name), *parts])
     return Text.assemble(
-        plain(f"{method} on {dataset_name}", "bold"),
+        plain(f"{method_in_words(job.method_words)} on {dataset_name}", "bold"),
         plain(f"  {', '.join(shape)}, seed {job.seed}", "dim"),
         plain("" if result.converged else "  NOT CONVERGED", "bold red"),
     )

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from regbench.arrays import Floats
+from regbench.features.effects import Effect
 from regbench.job import PENALTY_SHARES
 from regbench.prediction.predictor import Predictor
 from regbench.report.text import typeable
@@ -20,7 +21,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 # Picking the best of several values of these is tuning, done on the rows that give the score.
 TUNABLE = ("lambda", *(f"penalty.{key}" for key in ("lambda1", "lambda2", *PENALTY_SHARES)))
-_ALWAYS_NAMED = (*TUNABLE, "features")
+_ALWAYS_NAMED = (*TUNABLE, "features", "features.log_target")
 # The choice of λ belongs to the method, though its key stands among those of the folds.
 _RULE = "cv.rule"
 _NO_PART_OF_METHOD = ("seed", "stability")
@@ -32,6 +33,7 @@ class StoredCoefficients:
     classes: Sequence[str]  # empty for a target of numbers
     n_samples: int
     columns: Mapping[str, Floats]  # those of coefficients.csv, each of shape (outputs, features)
+    target: str = "y"
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,13 @@ class FinishedRun:
     solver: str | None = None  # the one that ran
     tuned: bool = False
     started: int = 0  # in milliseconds since 1970
+    effects: Callable[[], Sequence[Effect]] = tuple
+    scored: str | None = None  # a digest of the target, the weights and what decides the folds
+    test: str | None = None  # a digest of the test set
+    # Where rivals read one table in different ways: the `dataset.*` params that differ among them,
+    # and its own values of those.
+    varied: frozenset[str] = frozenset()
+    variant: Params = field(default_factory=dict)
 
     @property
     def seed(self) -> int:
@@ -71,20 +80,23 @@ class FinishedRun:
     @property
     def problem(self) -> Params:
         """The data, its folds and the loss. Only runs that agree in this can be compared."""
-        return {key: value for key, value in self.params.items() if _is_of_problem(key)}
+        own = (key for key in self.params if _is_of_problem(key) and key not in self.varied)
+        return {key: self.params[key] for key in own}
 
     @property
     def method(self) -> Params:
-        return {
-            key: value
-            for key, value in self.params.items()
-            if not _is_of_problem(key) and key not in _NO_PART_OF_METHOD
-        }
+        own = (key for key in self.params if not (_is_of_problem(key) or key in _NO_PART_OF_METHOD))
+        return {key: self.params[key] for key in own} | dict(self.variant)
 
 
 def is_penalized(params: Params) -> bool:
     """Only such a run has a path, coefficients and a stored model. Its `model` is not logged."""
     return "model" not in params
+
+
+def has_terms(params: Params) -> bool:
+    """Whether a built-in recipe made its features, so that its effects say more than they do."""
+    return "features.missing_flags" in params
 
 
 def _is_of_problem(key: str) -> bool:
@@ -129,7 +141,7 @@ def labels(all_params: Sequence[Params], lead: str, always: Sequence[str] = ()) 
 
     def tells(params: Params, key: str) -> bool:
         if key in always:
-            return params[key] != "auto"
+            return params[key] not in ("auto", "linear")
         optional = key not in shared[kind_of(params)]
         return key != head(params) and (optional or len(values[scope(params, key)]) > 1)
 
@@ -148,15 +160,17 @@ def method_labels(methods: Sequence[Params]) -> tuple[list[str], str]:
     models = [{k: v for k, v in each.items() if not k.startswith("solver")} for each in methods]
     if len(set(map(frozen, models))) == 1 < len({each.get("solver") for each in methods}):
         return labels(methods, "solver"), labels(models[:1], "penalty", _ALWAYS_NAMED)[0]
-    return labels(methods, "penalty", _ALWAYS_NAMED), ""
+    variants = {key for each in methods for key in each if key.startswith("dataset.")}
+    return labels(methods, "penalty", (*_ALWAYS_NAMED, *variants)), ""
 
 
 def _brief(value: str) -> str:
-    """A long list by its ends, and the long numbers of a log grid to six digits."""
+    """A list without quotes, a long one by its ends, and long numbers to six digits."""
+    value = re.sub(r'"([^",\\]*)"(?=[,\]])', r"\1", value)
     value = re.sub(r"^(\[[^,]+), (?:[^,]+, ){2,}(?=[^,]+\]$)", r"\1, …, ", value)
     return re.sub(r"\d+\.\d{8,}(e-?\d+)?", lambda found: typeable(float(found[0])), value)
 
 
 def _short(key: str, lead: str) -> str:
     short = {"lambda": "λ", _RULE: "rule"}
-    return short.get(key) or key.removeprefix(f"{lead}.").removeprefix("solver.")
+    return short.get(key) or re.sub(rf"^({lead}|solver|features|dataset)\.", "", key)

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from regbench.features.effects import Effect
+from regbench.metrics import Metric
 from regbench.report.entries import Entry
-from regbench.report.runs import FinishedRun, StoredCoefficients
+from regbench.report.runs import FinishedRun, StoredCoefficients, has_terms
 from regbench.result import FoldScore, History, PathSummary, Result
 
 
 @dataclass(frozen=True)
 class ShownFit:
     method: str  # the penalty's name, or the model's
-    metric: str
+    metric: Metric  # what was tuned
+    loss: str  # the name of the loss's own metric
     metrics: Mapping[str, float]
     folds: Sequence[FoldScore]
     scheme: str
@@ -27,6 +30,7 @@ class ShownFit:
     coefficients: StoredCoefficients | None  # a model of the user's own has none, nor a path
     path: PathSummary | None
     history: History | None
+    effects: Sequence[Effect]  # only under a recipe: other coefficients speak for themselves
 
     @classmethod
     def of_result(cls, result: Result) -> ShownFit:
@@ -38,7 +42,8 @@ class ShownFit:
             )
         return cls(
             method=(job.model or job.penalty).name,
-            metric=result.metric,
+            metric=result.criterion,
+            loss=result.metric,
             metrics=result.metrics,
             folds=result.folds,
             scheme=job.cv.name,
@@ -52,6 +57,7 @@ class ShownFit:
             coefficients=coefficients,
             path=result.path,
             history=result.history,
+            effects=result.effects if job.features else (),
         )
 
     @classmethod
@@ -59,7 +65,8 @@ class ShownFit:
         params, entry = run.params, Entry("", (run,))
         return cls(
             method=params.get("model") or params["penalty"],
-            metric=entry.loss,
+            metric=entry.metric,
+            loss=entry.loss,
             metrics=run.metrics,
             folds=run.folds(),
             scheme=params["cv"],
@@ -73,4 +80,5 @@ class ShownFit:
             coefficients=run.coefficients() if entry.is_linear and run.coefficients else None,
             path=run.path() if entry.is_linear else None,
             history=run.history(),
+            effects=run.effects() if has_terms(params) else (),
         )

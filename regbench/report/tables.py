@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from regbench.data.tables.export import csv_text
-from regbench.evaluation.comparison import LEVEL, NEGLIGIBLE
+from regbench.evaluation.comparison import LEVEL, NEGLIGIBLE, Difference
+from regbench.metrics import METRICS
 from regbench.report.columns import durations, estimates, intervals, mean_counts, numbers, shares
 from regbench.report.entries import Entry, ValidationCurve
 from regbench.report.leaderboard import BASELINE, Leaderboard
-from regbench.report.text import LOSS_NAMES, typeable
+from regbench.report.text import typeable
 from regbench.report.verdict import standing
 
 MOST_CURVE_ROWS = 15  # more shows a finer curve, but scrolls the ranking off the screen
@@ -22,8 +23,9 @@ _MEANS: dict[str, tuple[str, Callable[[Sequence[float]], list[str]]]] = {
     "fit_seconds": ("time", durations),
 }
 _MEANINGS = {
-    **dict.fromkeys(LOSS_NAMES.values(), "held out, ± standard error"),
+    **{metric.label: "held out, ± standard error" for metric in METRICS.values()},
     "vs best": f"paired difference [{1 - LEVEL:.0%} interval, Holm-corrected]",
+    "test": "the same measure on the test set, which plays no part in the ranking",
     BASELINE: "no feature, only the mean or the classes' shares, against the first row alone",
     "F1": "recovery of the true features",
     "coef sd": "spread between folds",
@@ -33,11 +35,13 @@ _EXPORTED_MEANS = (
     *("n_nonzero", "sparsity", "dof", "coef_sd", "support_precision", "support_recall"),
     *("support_f1", "coef_error", "relative_risk", "duality_gap", "fit_seconds", "mix"),
 )
+_MORE_MEANS = ("cv_mae", "cv_pr_auc", "cv_brier")
 EXPORTED = (
     *("dataset", "method", "penalty", "solver", "rank", "standing", "converged", "seeds"),
     *("cv_mse", "cv_mse_se", "cv_log_loss", "cv_log_loss_se"),
     *("difference", "difference_low", "difference_high", "p_value", *_EXPORTED_MEANS, "run_id"),
-    *("cv_deviance", "cv_deviance_se"),
+    *("cv_deviance", "cv_deviance_se", "features", "model", "metric", "score", "score_se"),
+    *("test_score", *_MORE_MEANS),
 )
 
 
@@ -86,8 +90,11 @@ def _table(
     """A column in which no row has anything is left out."""
     entries = [entry for _, entry in named]
     columns = {
-        board.loss_name: estimates([e.error for e in entries], [e.standard_error for e in entries]),
+        board.metric.label: estimates(
+            [entry.score for entry in entries], [entry.standard_error for entry in entries]
+        ),
         "vs best": _differences(board, entries),
+        "test": numbers([_test_score(board, entry) for entry in entries], 4),
     }
     for metric, (name, written) in _MEANS.items():
         columns[name] = written([entry.mean(metric) for entry in entries])
@@ -101,13 +108,27 @@ def _table(
 
 def _differences(board: Leaderboard, entries: Sequence[Entry]) -> list[str]:
     apart = {
-        entry: (difference.mean, difference.low, difference.high)
+        entry: _signed(entry, difference)
         for entry in entries
         if (difference := entry.difference)
         and not max(-difference.low, difference.high) <= NEGLIGIBLE * board.ranked[0].error
     }
     cells = dict(zip(apart, intervals(list(apart.values())), strict=True))
     return [cells.get(entry, "same" if entry.difference else "") for entry in entries]
+
+
+def _signed(entry: Entry, difference: Difference) -> tuple[float, float, float]:
+    """Its score minus the best one, with the interval."""
+    if entry.metric.is_gain:
+        return -difference.mean, -difference.high, -difference.low
+    return difference.mean, difference.low, difference.high
+
+
+def _test_score(board: Leaderboard, entry: Entry) -> float:
+    """Only on one test set, the newest, since scores on different ones would mislead."""
+    if any(run.test != board.test for run in entry.runs):
+        return math.nan
+    return entry.mean(f"test_{entry.metric.name}")
 
 
 def records(boards: Sequence[Leaderboard]) -> list[list[object]]:
@@ -131,14 +152,20 @@ def _record(board: Leaderboard, entry: Entry, place: int) -> list[object]:
         "standing": standing(board, entry),
         "converged": entry.converged,
         "seeds": len(entry.runs),
-        f"cv_{entry.loss}": entry.error,
-        f"cv_{entry.loss}_se": entry.standard_error,
+        f"cv_{entry.loss}": entry.mean(f"cv_{entry.loss}"),
+        f"cv_{entry.loss}_se": entry.error_of(entry.loss),
+        "features": "" if entry is board.baseline else first.params.get("features", "linear"),
+        "model": "" if entry is board.baseline else first.params.get("model", "penalized"),
+        "metric": entry.metric.name,
+        "score": entry.score,
+        "score_se": entry.standard_error,
+        "test_score": _test_score(board, entry),
         "run_id": first.run_id,
-        **{metric: entry.mean(metric) for metric in _EXPORTED_MEANS},
+        **{metric: entry.mean(metric) for metric in (*_EXPORTED_MEANS, *_MORE_MEANS)},
     }
     if difference := entry.difference:
-        known["difference"], known["p_value"] = difference.mean, difference.p_value
-        known["difference_low"], known["difference_high"] = difference.low, difference.high
+        names = "difference", "difference_low", "difference_high", "p_value"
+        known |= zip(names, (*_signed(entry, difference), difference.p_value), strict=True)
     return [known.get(column, math.nan) for column in EXPORTED]
 
 

@@ -4,8 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-# A run is ranked by the first of these that it has.
-LOSS_NAMES = {"log_loss": "log loss", "deviance": "deviance", "mse": "MSE"}
+from regbench.metrics import Metric
 
 # Control characters, line separators, the marks that reorder text, and undecodable bytes.
 _INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -69,6 +68,11 @@ def with_error(value: float, error: float) -> str:
 
 def percent(share: float) -> str:
     return "over 99%" if 0.99 < share <= 1 else f"{number(100 * share, 2)}%"
+
+
+def lead_in_words(metric: Metric, lead: float, other_error: float) -> str:
+    """An error by its share, and a score such as the AUC by its difference."""
+    return f"{number(lead, 2)} above" if metric.is_gain else f"{percent(lead / other_error)} below"
 
 
 def p_value(p: float) -> str:

@@ -7,7 +7,7 @@ from regbench.evaluation.comparison import is_lower
 from regbench.report.columns import mean_counts
 from regbench.report.entries import Entry, ValidationCurve
 from regbench.report.leaderboard import Leaderboard
-from regbench.report.text import counted, listed, p_value, percent
+from regbench.report.text import counted, lead_in_words, listed, p_value
 
 # Of each standing that has one. A log file has no colours.
 MARKS = {"best": "★", "tied": "≈", "uncertain": "?", "not converged": "!", "optimistic": "↓"}
@@ -41,13 +41,13 @@ def verdict(board: Leaderboard) -> str:
         tied = _named(board.tied)
         among_methods = f"There is no clear difference between {tied}; {_tie_break(board)}."
     else:
-        margin = _margin(rivals[0], f"{rivals[0].name}, the runner-up")
-        among_methods = f"{_lead(board)}: its {board.loss_name} is {margin}."
+        margin = margin_over(rivals[0], f"{rivals[0].name}, the runner-up")
+        among_methods = f"{_lead(board)}: its {board.metric.label} is {margin}."
     if not (board.baseline and board.baseline.difference):
         return among_methods
     doubt = "" if board.beats_baseline else ", but too erratic for a clear difference"
-    margin = _margin(board.baseline, "the baseline")
-    return f"{among_methods} The best {board.loss_name} is {margin}{doubt}."
+    margin = margin_over(board.baseline, "the baseline")
+    return f"{among_methods} The best {board.metric.label} is {margin}{doubt}."
 
 
 def _named(entries: Sequence[Entry]) -> str:
@@ -64,16 +64,16 @@ def _no_winner(board: Leaderboard) -> str:
             return "Nothing beats the baseline on the data as it stands. Read the notes on it."
         return "Nothing beats the baseline: using no feature at all predicts as well."
     return (
-        f"Nothing clearly beats the baseline. The {board.loss_name} of {best.name} is "
-        f"{_margin(board.baseline, 'the baseline')}, which may be chance."
+        f"Nothing clearly beats the baseline. The {board.metric.label} of {best.name} is "
+        f"{margin_over(board.baseline, 'the baseline')}, which may be chance."
     )
 
 
-def _margin(other: Entry, name: str) -> str:
+def margin_over(other: Entry, name: str) -> str:
     """How far the best is ahead of another."""
     assert other.difference
-    share = percent(other.difference.mean / other.error)
-    return f"{share} below that of {name} ({p_value(other.difference.p_value)})"
+    lead = lead_in_words(other.metric, other.difference.mean, other.error)
+    return f"{lead} that of {name} ({p_value(other.difference.p_value)})"
 
 
 def _lead(board: Leaderboard) -> str:

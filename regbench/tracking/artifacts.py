@@ -14,8 +14,10 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 import numpy as np
 
 from regbench.data.tables.export import csv_text
+from regbench.features.effects import Effect, effects_from_json, effects_json
 from regbench.report.runs import StoredCoefficients
 from regbench.result import FoldScore, History, PathSummary, Result
+from regbench.tracking import names
 from regbench.tracking.model import MODEL_FILE
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ COEFFICIENTS_FILE = "coefficients.csv"
 FOLDS_FILE = "folds.csv"
 PATH_FILE = "path.npz"
 HISTORY_FILE = "history.csv"
+EFFECTS_FILE = "effects.json"
 
 _COEFFICIENT_COLUMNS = {
     "coefficient",
@@ -44,6 +47,8 @@ def result_files(result: Result) -> dict[str, bytes]:
     if result.path is not None:
         np.savez_compressed(path := io.BytesIO(), allow_pickle=False, **vars(result.path))
         files[PATH_FILE] = path.getvalue()
+    if result.effects:
+        files[EFFECTS_FILE] = effects_json(result.effects).encode()
     if result.history is not None:
         columns = vars(result.history)
         rows = zip(*(column.tolist() for column in columns.values()), strict=True)
@@ -79,6 +84,12 @@ def read_history(store: Store, run: Run) -> History | None:
     return History(**columns)
 
 
+def read_effects(store: Store, run: Run) -> tuple[Effect, ...]:
+    if names.EFFECTS not in run.data.tags:
+        return ()
+    return effects_from_json(store.read_artifact(run, EFFECTS_FILE))
+
+
 def read_coefficients(store: Store, run: Run) -> StoredCoefficients:
     """Names come from the model, since the CSV puts an apostrophe before some. The model is not
     built, so its plug-ins need not be at hand."""
@@ -91,7 +102,7 @@ def read_coefficients(store: Store, run: Run) -> StoredCoefficients:
         if name in _COEFFICIENT_COLUMNS
     }
     return StoredCoefficients(
-        model["features"], model["classes"] or (), model["n_samples"], columns
+        model["features"], model["classes"] or (), model["n_samples"], columns, model["target"]
     )
 
 

@@ -8,7 +8,13 @@ from mlflow.utils.mlflow_tags import MLFLOW_RUN_NAME
 
 from regbench.report.runs import FinishedRun
 from regbench.tracking import names
-from regbench.tracking.artifacts import read_coefficients, read_folds, read_history, read_path
+from regbench.tracking.artifacts import (
+    read_coefficients,
+    read_effects,
+    read_folds,
+    read_history,
+    read_path,
+)
 from regbench.tracking.model import read_predictor
 from regbench.tracking.store import Store
 
@@ -44,4 +50,7 @@ def finished_run(store: Store, run: Run) -> FinishedRun:
         sweep=run.data.tags.get(names.SWEEP),
         cautions=run.data.tags.get(names.CAUTIONS, "").splitlines(),
         coefficients=cache(partial(read_coefficients, store, run)),
+        effects=cache(partial(read_effects, store, run)),
+        scored=run.data.tags.get(names.SCORED),
+        test=run.data.tags.get(names.TEST),
     )

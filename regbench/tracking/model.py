@@ -16,6 +16,7 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, LoggedModelOutput, 
 from regbench import __version__
 from regbench.errors import InputError
 from regbench.prediction.predictor import Predictor
+from regbench.report.predictions import prediction_columns
 from regbench.report.runs import is_penalized
 from regbench.result import Result
 from regbench.tracking import names
@@ -131,7 +132,7 @@ class _Pyfunc:
     def predict(self, rows: Any, params: Mapping[str, Any] | None = None) -> Any:
         import pandas as pd
 
-        from regbench.prediction.new_rows import rows_from_frame
+        from regbench.prediction.new_rows import overshoot_notes, rows_from_frame
 
         predictor = self._predictor
         is_frame = isinstance(rows, pd.DataFrame)
@@ -140,12 +141,13 @@ class _Pyfunc:
         if is_frame and not predictor.is_sparse:
             encoded = rows_from_frame(predictor, rows)
             X, offsets, notes = encoded.X, offsets + encoded.offsets, notes + encoded.notes
-        for note in notes:
+        means = predictor.means(X, offsets)
+        for note in notes + overshoot_notes(predictor, means, 1 + np.arange(len(means))):
             warnings.warn(note, stacklevel=2)
         if params and params.get("probabilities"):
             index = rows.index if is_frame else None
-            return pd.DataFrame(predictor.means(X, offsets), index, predictor.classes)
-        return predictor.predict(X, offsets)
+            return pd.DataFrame(means, index, predictor.classes)
+        return prediction_columns(means, predictor.classes)["prediction"]
 
 
 def _load_pyfunc(path: str) -> _Pyfunc:

@@ -56,6 +56,20 @@ def factors_by_name(
     return values
 
 
+def feature_factors(given: Mapping[str, float] | Floats, sample: Sample, strict: bool) -> Floats:
+    """For the sample's features, from factors by name or for each of the data's own columns.
+
+    A built-in recipe has factors of its own. A column's factor above 1 also multiplies those of
+    its curve and products, but one below 1 spares only the column itself.
+    """
+    features = sample.features
+    if not (features and (expansion := features.expansion)):
+        return factors_by_name(given, sample.names, strict) if isinstance(given, Mapping) else given
+    own = factors_by_name(given, features.columns, strict) if isinstance(given, Mapping) else given
+    of_terms = own[expansion.term_sources].max(axis=1, initial=1)
+    return expansion.penalty_factors * np.concatenate([own, of_terms])
+
+
 def canonical(X: Matrix) -> Matrix:
     if isinstance(X, np.ndarray):
         return np.ascontiguousarray(X, float)

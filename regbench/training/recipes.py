@@ -1,5 +1,6 @@
 """A sample's features under its recipe."""
 
+import hashlib
 from dataclasses import replace
 
 import numpy as np
@@ -11,13 +12,20 @@ from regbench.plugins import Plugin
 from regbench.training.checks import canonical, gappy_features
 from regbench.training.sample import Sample
 
+_MOST_KEPT = 64  # learnt recipes; leave-one-out has thousands
+
 
 def with_recipe(sample: Sample, recipe: Plugin | None) -> Sample:
     """One that learns nothing is applied now, so that the folds can pool their moments."""
-    sample = replace(sample, recipe=recipe)
+    sample = replace(sample, recipe=recipe, learnt={})
     if recipe is None or recipe.build(Recipe).learns:
         return sample
     return replace(_applied(sample, sample.rows), source=sample)
+
+
+def with_log_target(sample: Sample) -> Sample:
+    """A row of weight 0 may have any target."""
+    return replace(sample, y=np.log(np.where(sample.weights > 0, sample.y, 1)), unlogged=sample.y)
 
 
 def learnt_from(sample: Sample, rows: Indices) -> Sample:
@@ -35,13 +43,16 @@ def _lacks_a_level(sample: Sample, rows: Indices) -> bool:
 
 def _applied(sample: Sample, rows: Indices) -> Sample:
     assert sample.recipe
-    features = Features.learn(sample.recipe, sample.training_rows(rows), sample.one_hot)
+    # A training set comes up again when the grid grows, and when its fold is scored.
+    if not (features := sample.learnt.get(key := hashlib.sha256(rows.tobytes()).digest())):
+        features = Features.learn(sample.recipe, sample.training_rows(rows))
+        if len(sample.learnt) < _MOST_KEPT:
+            sample.learnt[key] = features
     X = canonical(features.transform(sample.X))
     try:
         gappy = gappy_features(X, features.names)
     except InputError as error:
         cause = str(error).partition(". ")[0].removeprefix("Column ")
         raise InputError(f"features={sample.recipe.name} is at fault: {cause}.") from None
-    return replace(
-        sample, X=X, gappy=gappy, names=features.names, one_hot=None, recipe=None, features=features
-    )
+    made = replace(sample, X=X, gappy=gappy, names=features.names, features=features)
+    return replace(made, encoding=None, recipe=None)

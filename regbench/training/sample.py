@@ -1,22 +1,28 @@
 """All the rows of one job, from which training sets are drawn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from regbench.arrays import Floats, Indices, Matrix
+from regbench.data.limits import available_memory
 from regbench.errors import InputError
 from regbench.features.base import Features
-from regbench.features.rows import TrainingRows
+from regbench.features.rows import TrainingRows, room_for
 from regbench.losses.base import Loss
+from regbench.losses.criterion import Criterion
 from regbench.plugins import Plugin
+from regbench.schema import Encoding
 from regbench.training.pooling import MomentPool
 
 _MAX_POOLED_FEATURES = 3000  # a dozen covariance matrices of this size take about 1 GB
 _MAX_POOLED_SPARSE_FEATURES = 500  # past this, a dense covariance costs more than sparse rows
 _SMALLEST_THREADED = 50_000  # entries of X
+_GROWTH = 25  # about so many features does a recipe make of a column
+_BYTES_PER_CELL = 32  # of a recipe's features, with their copies
 
 
 @dataclass(frozen=True)
@@ -29,11 +35,32 @@ class Sample:
     gappy: Indices  # the features that have missing values
     names: Sequence[str] = ()
     pool: MomentPool | None = None
-    one_hot: Indices | None = None  # for each feature, which text column it is a level of, or −1
     copies: Indices | None = None  # a label for each row, which its copies share
     recipe: Plugin | None = None  # which each training set has still to learn and apply
     features: Features | None = None  # what has made X, once a recipe is applied
     source: "Sample | None" = None  # from before a recipe that learns nothing was applied
+    encoding: Encoding | None = None  # how a table's columns became X, until a recipe is applied
+    learnt: dict[bytes, Features] = field(default_factory=dict)  # by a digest of the training rows
+    metric: str = "auto"  # the value of `cv.metric`
+    unlogged: Floats | None = None  # the targets, where y holds their logarithms
+
+    @cached_property
+    def criterion(self) -> Criterion:
+        return Criterion.of(self.loss, self.metric)
+
+    @property
+    def observed(self) -> Floats:
+        """The targets in their own units, by which predictions are scored."""
+        return self.y if self.unlogged is None else self.unlogged
+
+    @property
+    def is_scored_as_fitted(self) -> bool:
+        return self.criterion.is_own and self.unlogged is None
+
+    @property
+    def one_hot(self) -> Indices | None:
+        """For each feature, which text column it is a level of, or −1."""
+        return self.encoding.one_hot if self.encoding else None
 
     @property
     def rows(self) -> Indices:
@@ -49,9 +76,16 @@ class Sample:
     def n_copies(self) -> int:
         return len(self.rows) - int(self.distinct_rows.max()) - 1
 
-    def useful_threads(self, threads: int) -> int:
-        """Small fits spend their time in Python, where threads only contend for the GIL."""
-        return threads if self.X.size * self.loss.outputs >= _SMALLEST_THREADED else 1
+    def useful_threads(self, threads: int, is_slow: bool = False) -> int:
+        """Small fits spend their time in Python, where threads only contend for the GIL.
+
+        Under a recipe each thread has features of its own, so the free memory limits them too.
+        """
+        size = self.X.size * (_GROWTH if self.recipe or is_slow else 1)
+        if self.recipe:
+            cells = self.X.size + len(self.y) * room_for(len(self.y))
+            threads = max(min(threads, available_memory() // (_BYTES_PER_CELL * cells)), 1)
+        return threads if size * self.loss.outputs >= _SMALLEST_THREADED else 1
 
     def pooled_by(self, cells: Indices | None = None) -> "Sample":
         """The same sample, sharing work between training sets that are made of these cells."""
@@ -64,7 +98,8 @@ class Sample:
 
     def training_rows(self, rows: Indices) -> TrainingRows:
         self.require_every_class(rows)
-        return TrainingRows(self.X[rows], self.y[rows], self.weights[rows], self.names, self.loss)
+        own = self.X[rows], self.y[rows], self.weights[rows]
+        return TrainingRows(*own, self.names, self.loss, self.encoding, room_for(len(self.y)))
 
     def require_every_class(self, rows: Indices) -> None:
         if lacking := self.loss.lacking(self.y[rows]):

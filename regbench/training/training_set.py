@@ -1,5 +1,6 @@
 """One training set: the solvers' problem, and the way from their fits to any rows' scores."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +9,10 @@ from scipy import sparse
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.errors import InputError
 from regbench.features.levels import new_level_effects
+from regbench.features.log_target import smeared, smearing_factor
 from regbench.features.missing import filled, observed_means
+from regbench.linalg.lane_math import LANES
+from regbench.losses.criterion import Criterion
 from regbench.objective.derivatives import evaluate_rows
 from regbench.objective.design import Design, linear_scores, take_columns
 from regbench.objective.path import Path
@@ -23,6 +27,7 @@ _SCORE_ELEMENTS = 2**20  # copied at a time: more take memory, and fewer take mo
 @dataclass(frozen=True)
 class TrainingSet:
     sample: Sample  # all the rows, with the features that this set has learnt
+    rows: Indices
     problem: Problem
     scaling: Scaling
     target_mean: float = 0.0
@@ -46,7 +51,7 @@ class TrainingSet:
             (len(rows), sparse.issparse(sample.X)),
             lambda: _from_rows(sample, rows).problem.rows,
         )
-        return TrainingSet(sample, problem, scaling, means[-1])
+        return TrainingSet(sample, rows, problem, scaling, means[-1])
 
     def in_data_units(self, path: Path) -> Path:
         coefs = path.coefs * self.scaling.multipliers[path.support]
@@ -68,12 +73,27 @@ class TrainingSet:
         coefs[:, :, is_absent[padded.support]] = effects[:, :, column_of]
         return replace(padded, coefs=coefs)
 
-    def scores(self, rows: Indices, path: Path) -> Floats:
-        """Of fits in the data's units: (fits, outputs, rows)."""
-        return linear_scores(self._part(rows, path.support), path.coefs, path.intercepts)
+    def scores(self, rows: Indices, path: Path) -> Iterator[Floats]:
+        """For each fit in the data's units, those that predict the target: (outputs, rows)."""
+        pairs = zip(self._linear_scores(rows, path), self.smearing_factors(path), strict=True)
+        return (smeared(self.sample.loss, *pair) for pair in pairs)
+
+    def smearing_factors(self, path: Path) -> list[float] | list[None]:
+        if (sample := self.sample).unlogged is None:
+            return [None] * len(path)
+        logs, weights = sample.y[self.rows], sample.weights[self.rows]
+        fitted = self._linear_scores(self.rows, path)
+        return [smearing_factor(sample.loss, logs, scores, weights) for scores in fitted]
+
+    def measured(self, criterion: Criterion, rows: Indices, path: Path) -> Floats:
+        """On these rows, for each fit in the data's units."""
+        if criterion.is_own and self.sample.unlogged is None:
+            return self.mean_loss(rows, path)
+        y, weights = self.sample.observed[rows], self.sample.weights[rows]
+        return np.array([criterion.fold_loss(y, one, weights) for one in self.scores(rows, path)])
 
     def mean_loss(self, rows: Indices, path: Path) -> Floats:
-        """On these rows, for each fit in the data's units, as users read it: the MSE, say."""
+        """The loss that is fitted, as users read it: the MSE of y, or of log y, say."""
         sample, loss = self.sample, self.sample.loss
         if sample.pool and len(path) > 1 and len(rows) > 2 * sample.X.shape[1]:
             return sample.pool.held_out(rows, self.scaling.means).mean_squared_error(path)
@@ -87,6 +107,13 @@ class TrainingSet:
             design, targets = Design(X, offsets, sample.weights[some]), loss.targets(sample.y[some])
             total += evaluate_rows(loss, design, targets, path.alone(), gradients=False).losses
         return loss.multiple * total / sample.weights[rows].sum()
+
+    def _linear_scores(self, rows: Indices, path: Path) -> Iterator[Floats]:
+        X = self._part(rows, path.support)
+        size = LANES + _SCORE_ELEMENTS // (len(rows) * self.sample.loss.outputs)
+        for start in range(0, len(path), size):
+            some = path[start : start + size]
+            yield from linear_scores(X, some.coefs, some.intercepts)
 
     def _part(self, rows: Indices, features: Indices) -> Matrix:
         X = take_columns(self.sample.X[rows], features)
@@ -111,4 +138,4 @@ def _from_rows(sample: Sample, rows: Indices) -> TrainingSet:
             f"A training set's targets have the mean {weights @ y:.6g}, for which the loss has no "
             "finite intercept. Change the folds, or the loss."
         )
-    return TrainingSet(sample, problem, scaling, target_mean)
+    return TrainingSet(sample, rows, problem, scaling, target_mean)

@@ -169,6 +169,6 @@ def test_a_rare_class_gets_no_curve_and_small_cells_no_count():
 )
 def test_a_single_run_draws_them_and_a_sweeps_job_has_none(data, settings):
     job = Job(replace(DATA, **data), **{"penalty": PenaltySpec("ridge", (0.1,)), **settings})
-    result = run_job(job, job.dataset.load(0), with_diagnostics=True)
+    result = run_job(job, job.dataset.load(0), in_detail=True)
     assert "held_out.png" in run_figures(result)
     assert attempt(job, None, threads=1).result.diagnostics is None

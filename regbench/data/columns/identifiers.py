@@ -65,3 +65,9 @@ def are_number_identifiers(column: Column) -> bool:
         if is_named
         else bool(np.ptp(values) < 2 * len(values) and counts.max() == 1)
     )
+
+
+def is_identifier(column: Column) -> bool:
+    if not column.parsed:
+        return mostly_unique(column)
+    return column.is_index or counts_rows(column) or are_number_identifiers(column)

@@ -1,18 +1,21 @@
 """The target column: numbers or classes, and which rows have none."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from regbench.arrays import Floats
+from regbench.data.columns.encode import level_codes
 from regbench.data.dataset import CLASSIFICATION, REGRESSION
 from regbench.data.limits import MAX_CLASSES
 from regbench.data.tables.levels import levels_of
-from regbench.data.tables.table import Column, Mask
+from regbench.data.tables.missing_codes import MISSING_CODES
+from regbench.data.tables.table import Column, Mask, Table
 from regbench.data.tables.values import numbers_of
-from regbench.data.tables.words import MISSING, quoted
+from regbench.data.tables.words import MISSING, counted, listed, quoted
 from regbench.errors import InputError
-from regbench.schema import DATE
+from regbench.schema import DATE, Category
 
 _CLASS_NAMES = {"none", "nil", "unknown", "missing", "-", "--"}  # missing only among numbers
 
@@ -68,3 +71,26 @@ def read_target(
             f"of {MAX_CLASSES:,}. Merge rare classes or, for numbers, say dataset.task=regression."
         )
     return levels.codes.astype(float), levels.labels
+
+
+def known_targets(column: Column, classes: Sequence[str] | None, is_against_rest: bool) -> Floats:
+    """Of new rows, coded as in training. NaN where one is missing."""
+    if not classes:
+        values = numbers_of(column)
+        return np.where(np.isin(values, MISSING_CODES), np.nan, values)
+    codes = level_codes(Category(column.name, classes), column)
+    is_missing = (codes < 0) & column.rows_with(MISSING.__contains__)
+    if not is_against_rest:
+        advice = f"is no class of the training rows, which have {listed(classes)}."
+        column.refuse((codes < 0) & ~is_missing, lambda _: advice)
+    return np.where(is_missing, np.nan, codes.clip(min=0))
+
+
+def drop_rows_without_target(table: Table, position: int, as_written: bool) -> None:
+    target = table.columns[position]
+    without = rows_without_target(target, as_written)
+    if without.all():
+        raise InputError(f"The target {quoted(target.name)} is missing in every row.")
+    if count := int(without.sum()):
+        table.notes.append(f"Dropped {counted(count, 'row')} with no {quoted(target.name)}.")
+        table.keep_rows(~without)

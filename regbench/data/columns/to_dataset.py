@@ -1,85 +1,139 @@
-"""File → Dataset: the roles of the columns, and the steps from cells to features."""
+"""File or DataFrame → Dataset: the steps from cells to features."""
 
-from dataclasses import dataclass, replace
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regbench.arrays import Floats
+from regbench.data.columns import held_back
 from regbench.data.columns.encode import feature_matrix
+from regbench.data.columns.from_svmlight import from_svmlight, with_svmlight_test
+from regbench.data.columns.identifiers import is_identifier
 from regbench.data.columns.inputs import choose_inputs
 from regbench.data.columns.inspection import inspect, repeated_identifiers
-from regbench.data.columns.options import FileOptions
-from regbench.data.columns.target import read_target, rows_without_target
+from regbench.data.columns.options import TableOptions
+from regbench.data.columns.roles import Roles, find_roles
+from regbench.data.columns.target import drop_rows_without_target, read_target
 from regbench.data.columns.times import as_time
 from regbench.data.dataset import CLASSIFICATION, REGRESSION, Dataset, Time, count_gaps
 from regbench.data.limits import require_shape
+from regbench.data.tables.frames import frame_table, table_digest
 from regbench.data.tables.grid import TOO_LARGE
 from regbench.data.tables.kinds import recognise
 from regbench.data.tables.missing_codes import blank_missing_codes
 from regbench.data.tables.rows import drop_non_data, drop_repeated_headers
 from regbench.data.tables.source import Source
-from regbench.data.tables.svmlight import feature_name, read_svmlight
-from regbench.data.tables.table import Names, Table, cells_of
+from regbench.data.tables.table import Table
 from regbench.data.tables.values import ranks_of, weights_of
-from regbench.data.tables.words import counted, listed, name_key, quoted
+from regbench.data.tables.words import counted, quoted
 from regbench.errors import InputError
-from regbench.schema import DATE, NUMBER, Encoding, Input, Number, Schema
+from regbench.schema import DATE, NUMBER, Encoding, Formats, Input, Number, Schema
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
-@dataclass(frozen=True)
-class _Roles:
-    """Positions in the table."""
-
-    target: int
-    weight: int | None
-    fold: int | None
-    dropped: set[int]
-    categorical: set[int]
-    numeric: set[int]
-
-    @property
-    def not_features(self) -> set[int | None]:
-        return {self.target, self.weight, self.fold, *self.dropped}
+def read_file(path: str, spec: TableOptions, fold_column: str | None) -> Dataset:
+    source = Source(path)
+    if source.is_svmlight:
+        dataset = from_svmlight(source, spec, fold_column)
+    else:
+        wanted = [spec.target] if spec.target else []
+        dataset = _from_table(source.table(wanted, spec), spec, fold_column)
+    return _with_test_file(_described(dataset, source.path.name, source.digest()), spec)
 
 
-def read_dataset(spec: FileOptions, fold_column: str | None) -> Dataset:
-    source = Source(str(spec.path))
-    read = _from_svmlight if source.is_svmlight else _from_table
-    dataset = read(source, spec, fold_column)
+def read_frame(
+    frame: DataFrame, test: DataFrame | None, spec: TableOptions, fold_column: str | None
+) -> Dataset:
+    if test is not None and (spec.test or spec.test_column):
+        raise InputError("test= and the dataset.test keys both name a test set. Give one.")
+    digest = table_digest(table := frame_table(frame))
+    dataset = _described(_from_table(table, spec, fold_column), "the frame", digest)
+    if test is None or not (encoding := dataset.schema.encoding):
+        return _with_test_file(dataset, spec)
+    with _blaming("test="):
+        table = held_back.read_test_frame(encoding, test, dataset)
+        return held_back.with_test_table(dataset, table, spec.weight)
+
+
+def _described(dataset: Dataset, name: str, digest: str) -> Dataset:
     schema = dataset.schema
     require_shape(schema.n_samples, len(schema.feature_names), TOO_LARGE)
     target = f"{len(schema.classes)} classes" if schema.classes else "a number"
     summary = (
-        f"Read {counted(schema.n_samples, 'row')} from {source.path.name}: "
+        f"Read {counted(schema.n_samples, 'row')} from {name}: "
         f"{counted(len(schema.feature_names), 'feature')}, to predict "
         f"{quoted(schema.target_name)} ({target})."
     )
     notes = (summary, *schema.notes)
     if gaps := count_gaps(dataset.X):
         notes += (f"{counted(gaps, 'missing value')}: each fit uses its training rows' mean.",)
-    return replace(dataset, schema=replace(schema, notes=notes, digest=source.digest()))
+    return replace(dataset, schema=replace(schema, notes=notes, digest=digest))
 
 
-def _from_table(source: Source, spec: FileOptions, fold_column: str | None) -> Dataset:
-    table = source.table([spec.target] if spec.target else [], spec)
-    roles = _roles(table, spec, fold_column)
+def _with_test_file(dataset: Dataset, spec: TableOptions) -> Dataset:
+    if not spec.test:
+        return dataset
+    with _blaming("dataset.test"):
+        source, encoding = Source(spec.test, "dataset.test"), dataset.schema.encoding
+        if source.digest() == dataset.schema.digest:
+            raise InputError("It is the training file. Give rows that the model has not seen.")
+        if source.is_svmlight != (encoding is None):
+            raise InputError("Either both files are svmlight, or neither is.")
+        if encoding is None:
+            return with_svmlight_test(dataset, source)
+        table = held_back.read_test_file(encoding, source, spec)
+        return held_back.with_test_table(dataset, table, spec.weight)
+
+
+@contextmanager
+def _blaming(key: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"In the test set ({key}): {error}") from None
+
+
+def _from_table(table: Table, spec: TableOptions, fold_column: str | None) -> Dataset:
+    roles = find_roles(table, spec, fold_column)
     drop_repeated_headers(table)
-    labels = {*roles.categorical, *([] if roles.fold is None else [roles.fold])}
     amounts = {*roles.numeric, roles.weight, roles.target if spec.task == REGRESSION else None}
-    formats = recognise(table, spec, labels, {at: NUMBER for at in amounts if at is not None})
+    formats = recognise(table, spec, roles.labels, {at: NUMBER for at in amounts if at is not None})
     drop_non_data(table, declared=roles.categorical, refuse_doubtful=True)
-    taken_as_given = {roles.weight, *labels, *roles.numeric, *roles.dropped}
+    taken_as_given = {roles.weight, *roles.labels, *roles.numeric, *roles.dropped}
     codes = {
         at: blank_missing_codes(table, at)
         for at in range(len(table.columns))
         if at not in taken_as_given
     }
     as_written = roles.target in roles.categorical
-    _drop_rows_without_target(table, roles.target, as_written)
+    drop_rows_without_target(table, roles.target, as_written)
+    if roles.test is None:
+        return _encoded(table, spec, roles, formats, codes)
+    test = held_back.split_off(table, roles.test, str(spec.test_value))
+    training = _encoded(table, spec, roles, formats, codes)
+    with _blaming("dataset.test_column"):
+        return held_back.with_test_table(training, test, spec.weight)
 
+
+def _encoded(
+    table: Table,
+    spec: TableOptions,
+    roles: Roles,
+    formats: Formats,
+    codes: Mapping[int, tuple[float, ...]],
+) -> Dataset:
+    """`codes` are the numbers that stand for a missing value, by column."""
+    as_written = roles.target in roles.categorical
     columns, task = table.columns, CLASSIFICATION if as_written else spec.task
     y, classes = read_target(columns[roles.target], task, table.notes, as_written)
-    unused = roles.not_features
+    unused = roles.reserved | roles.dropped
     candidates = {at: column for at, column in enumerate(columns) if at not in unused}
     inputs = choose_inputs(candidates, roles.categorical, roles.numeric, table.notes)
     for position, one in inputs.items():
@@ -101,11 +155,12 @@ def _from_table(source: Source, spec: FileOptions, fold_column: str | None) -> D
     )
     weights = None if roles.weight is None else weights_of(columns[roles.weight])
     ranks, ordered = (None, True) if roles.fold is None else ranks_of(columns[roles.fold])
-    return Dataset(schema, X, y, weights, ranks, ordered, table.lines, _times(table, roles))
+    times, dropped = _times(table, roles), _dropped_cells(table, roles)
+    return Dataset(schema, X, y, weights, ranks, ordered, table.lines, times, dropped=dropped)
 
 
 def _inspected(
-    table: Table, roles: _Roles, inputs: dict[int, Input], y: Floats, task: str
+    table: Table, roles: Roles, inputs: dict[int, Input], y: Floats, task: str
 ) -> tuple[list[str], set[str]]:
     """The cautions, and the columns that may hold codes, unless the user says that they do not."""
     columns, given = table.columns, roles.numeric | roles.categorical
@@ -116,85 +171,23 @@ def _inspected(
     return cautions, set(maybe_codes) & {column.name for column in in_doubt}
 
 
-def _times(table: Table, roles: _Roles) -> dict[str, Time]:
+def _times(table: Table, roles: Roles) -> dict[str, Time]:
     """Dropped columns too: a date that is no feature can still say which rows came first."""
     times = {}
     for position, column in enumerate(table.columns):
-        if column.parsed and position not in (roles.target, roles.weight, roles.fold):
+        if column.parsed and position not in roles.reserved:
             is_date, is_dropped = column.parsed.kind == DATE, position in roles.dropped
             if time := as_time(column.name, column.values, is_date, is_dropped):
                 times[column.name] = time
     return times
 
 
-def _roles(table: Table, spec: FileOptions, fold_column: str | None) -> _Roles:
-    if not spec.target:
-        known = listed([column.name for column in table.columns if column.name], most=12)
-        raise InputError(f"Name the column to predict with dataset.target. There are {known}.")
-    names = Names(table)
-    roles = _Roles(
-        target=names.one(spec.target, "dataset.target"),
-        weight=names.one(spec.weight, "dataset.weight") if spec.weight else None,
-        fold=names.one(fold_column, "cv.column") if fold_column else None,
-        dropped=names.several(spec.drop, "dataset.drop"),
-        categorical=names.several(spec.categorical, "dataset.categorical"),
-        numeric=names.several(spec.numeric, "dataset.numeric"),
-    )
-    for position in roles.categorical & roles.numeric:
-        raise InputError(
-            f"{quoted(table.columns[position].name)} is in both dataset.categorical and "
-            "dataset.numeric. Name it in one."
-        )
-    if roles.target in {roles.weight, roles.fold, *roles.dropped}:
-        raise InputError(
-            f"{quoted(spec.target)} is the target, so it cannot also be in dataset.drop, "
-            "dataset.weight or cv.column."
-        )
-    return roles
-
-
-def _drop_rows_without_target(table: Table, position: int, as_written: bool) -> None:
-    target = table.columns[position]
-    without = rows_without_target(target, as_written)
-    if without.all():
-        raise InputError(f"The target {quoted(target.name)} is missing in every row.")
-    if count := int(without.sum()):
-        table.notes.append(f"Dropped {counted(count, 'row')} with no {quoted(target.name)}.")
-        table.keep_rows(~without)
-
-
-def _from_svmlight(source: Source, spec: FileOptions, fold_column: str | None) -> Dataset:
-    if spec.weight or spec.categorical or spec.numeric or spec.missing:
-        raise InputError(
-            "An svmlight file has no named columns. "
-            "Leave out dataset.weight, dataset.categorical, dataset.numeric and dataset.missing."
-        )
-    pairs = read_svmlight(source)
-    n, width = pairs.X.shape
-    if fold_column and (fold_column != "qid" or len(pairs.queries) != n):
-        raise InputError("For an svmlight file, cv.column can only be qid, given on every line.")
-    first = 0 if (pairs.X.indices == 0).any() else 1
-    indices = {feature_name(index): index for index in range(first, width)}
-    for name in spec.drop:
-        if indices.pop(name_key(name), None) is None:
-            raise InputError(
-                f"There is no feature {quoted(name)} (dataset.drop). "
-                f"They are {feature_name(first)} to {feature_name(width - 1)}."
-            )
-    table = Table(np.arange(1, n + 1))
-    table.add(spec.target or "label", cells_of(pairs.labels))
-    recognise(table, spec, keep_text=())
-    _drop_rows_without_target(table, 0, as_written=False)
-    target, rows = table.columns[0], table.lines - 1
-    y, classes = read_target(target, spec.task, table.notes)
-    schema = Schema(
-        len(y),
-        tuple(indices),
-        target.name,
-        classes,
-        notes=(*table.notes,),
-        is_sparse=True,
-        index_range=(first, width - 1),
-    )
-    ranks = np.unique(pairs.queries[rows], return_inverse=True)[1] if fold_column else None
-    return Dataset(schema, pairs.X[rows][:, list(indices.values())], y, fold_labels=ranks)
+def _dropped_cells(table: Table, roles: Roles) -> Floats | None:
+    """As numbers, but for identifiers, which would tell any two rows apart."""
+    columns = [table.columns[at] for at in sorted(roles.dropped - roles.reserved)]
+    cells = [
+        column.values if column.parsed else column.spellings[1]
+        for column in columns
+        if not is_identifier(column)
+    ]
+    return np.column_stack(cells).astype(float) if cells else None

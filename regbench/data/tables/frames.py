@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import io
 import json
 import re
@@ -14,7 +15,7 @@ import pyarrow as pa
 from regbench.data.limits import BYTES_PER_DENSE_CELL, require_memory, require_shape
 from regbench.data.tables.grid import TOO_LARGE
 from regbench.data.tables.table import Table
-from regbench.data.tables.words import listed
+from regbench.data.tables.words import listed, tidy
 from regbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -103,22 +104,52 @@ def read_typed(stream: IO[bytes], name: str) -> Table:
 
 
 def frame_table(frame: pd.DataFrame) -> Table:
-    return _table(((str(name), _cells(series)) for name, series in frame.items()), len(frame))
+    columns = [(str(name), series) for name, series in frame.items()]
+    table = _table(columns, len(frame))
+    table.untyped = {tidy(name) for name, series in columns if _may_hold_numbers(series)}
+    return table
 
 
-def _cells(series: pd.Series) -> pa.ChunkedArray:
+def _may_hold_numbers(series: pd.Series) -> bool:
+    """pandas leaves numbers as text for one ? or $ among them. Plain digits are text by choice."""
+    from pandas import StringDtype, to_numeric
+    from pandas.api.types import infer_dtype
+
+    if not (series.dtype == object or isinstance(series.dtype, StringDtype)):
+        return False
+    if infer_dtype(series) != "string":
+        return True
+    return bool(to_numeric(series.dropna().drop_duplicates(), errors="coerce").isna().any())
+
+
+def table_digest(table: Table) -> str:
+    from pandas.util import hash_pandas_object
+
+    digest = hashlib.sha256(repr([column.name for column in table.columns]).encode())
+    for column in table.columns:
+        digest.update(hash_pandas_object(column.cells.to_pandas(), index=False).to_numpy().data)
+    return digest.hexdigest()
+
+
+def _cells(stored: pa.ChunkedArray | pd.Series) -> pa.ChunkedArray:
+    if isinstance(stored, pa.ChunkedArray):
+        return stored
+    if hasattr(stored, "sparse"):
+        stored = stored.sparse.to_dense()
     # A column of Python objects may mix numbers with text.
-    uniform = series.astype("string") if series.dtype == object else series
+    uniform = stored.astype("string") if stored.dtype == object else stored
     return pa.table({"cells": uniform})["cells"]
 
 
 def _table(
-    stored: Iterable[tuple[str, pa.ChunkedArray]], n_rows: int, index: Collection[object] = ()
+    stored: Iterable[tuple[str, pa.ChunkedArray | pd.Series]],
+    n_rows: int,
+    index: Collection[object] = (),
 ) -> Table:
     table, nested = Table(np.arange(1, n_rows + 1), is_typed=True), []
     for name, cells in stored:
         try:
-            table.add(name, _numbers_or_text(cells), is_index=name in index)
+            table.add(name, _numbers_or_text(_cells(cells)), is_index=name in index)
         except pa.ArrowException:
             nested.append(name)
     if nested:

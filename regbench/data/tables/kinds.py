@@ -107,7 +107,7 @@ def _why_labels(column: Column, profile: _Profile, table: Table) -> str:
     Labels that hardly repeat would be left out, so those that may be amounts stay numbers.
     """
     has_marks = bool(profile.format or profile.unit)
-    if table.is_typed:
+    if table.is_typed and column.name not in table.untyped:
         return "" if has_marks and mostly_unique(column) else "stored as text"
     if has_marks:
         return ""

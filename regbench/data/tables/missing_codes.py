@@ -8,17 +8,17 @@ from regbench.data.tables.table import Table
 from regbench.data.tables.words import counted, quoted
 from regbench.schema import NUMBER
 
-_CODES = (-999.0, -9999.0, -99999.0, -999999.0)
+MISSING_CODES = (-999.0, -9999.0, -99999.0, -999999.0)
 
 
 def blank_missing_codes(table: Table, position: int) -> tuple[float, ...]:
     """Blank the codes that no other value of this column comes halfway to, and return them."""
     column = table.columns[position]
     parsed = column.parsed
-    if not (parsed and parsed.kind == NUMBER and (parsed.values <= _CODES[0]).any()):
+    if not (parsed and parsed.kind == NUMBER and (parsed.values <= MISSING_CODES[0]).any()):
         return ()
-    least = np.fmin.reduce(parsed.values, initial=0, where=~np.isin(parsed.values, _CODES))
-    codes = tuple(code for code in _CODES if code / 2 < least and code in parsed.values)
+    least = np.fmin.reduce(parsed.values, initial=0, where=~np.isin(parsed.values, MISSING_CODES))
+    codes = tuple(code for code in MISSING_CODES if code / 2 < least and code in parsed.values)
     if codes:
         is_code = np.isin(parsed.values, codes)
         values = np.where(is_code, np.nan, parsed.values)

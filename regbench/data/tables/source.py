@@ -54,8 +54,8 @@ _CODE_PAGES = ["cp1252", "cp1251", "cp932", "gb18030"]
 
 
 class Source:
-    def __init__(self, path: str) -> None:
-        self.path = Path(path).expanduser()
+    def __init__(self, path: str, key: str = "dataset.path") -> None:
+        self.path, self._key = Path(path).expanduser(), key
         with self.open() as stream:
             self._start = stream.read(1 << 16)
 
@@ -78,9 +78,9 @@ class Source:
         if self.path.is_file():
             return
         if self.path.exists():
-            raise InputError(f"{self.path} is not a file. Give dataset.path the table itself.")
+            raise InputError(f"{self.path} is not a file. Give {self._key} the table itself.")
         beside = sorted(file.name for file in self.path.parent.glob("*.*"))
-        hint = nearest_hint(self.path.name, beside) if beside else "Check dataset.path."
+        hint = nearest_hint(self.path.name, beside) if beside else f"Check {self._key}."
         raise InputError(f"There is no file {self.path}. {hint}")
 
     def digest(self) -> str:
@@ -91,15 +91,18 @@ class Source:
     def is_svmlight(self) -> bool:
         return bool(_SVMLIGHT_START.match(self._start) and _SVMLIGHT.search(self._start))
 
+    @property
+    def is_workbook(self) -> bool:
+        return self._start.startswith(_WORKBOOK)
+
     def table(self, wanted: Sequence[str], options: ReadOptions) -> Table:
         """The cells under the header, which is the row that holds the wanted names."""
-        is_workbook = self._start.startswith(_WORKBOOK)
-        if options.sheet is not None and not is_workbook:
+        if options.sheet is not None and not self.is_workbook:
             raise InputError(f"{self.path.name} is no workbook. Leave dataset.sheet out.")
         with self.open() as stream:
             require_memory(2 * stream.seek(0, io.SEEK_END), self.path.name, TOO_LARGE)
             stream.seek(0)
-            if is_workbook:
+            if self.is_workbook:
                 table = read_workbook(stream, wanted, options)
             elif name := typed_format(self._start):
                 table = read_typed(stream, name)

@@ -94,6 +94,7 @@ class Table:
     columns: list[Column] = field(default_factory=list)
     separator: str | None = None
     is_typed: bool = False  # the file says which columns are text
+    untyped: set[str] = field(default_factory=set)  # but for these, which are read as from CSV
     guessed_code_page: str | None = None
     notes: list[str] = field(default_factory=list)  # what was read and decided
     untidy_names: dict[str, str] = field(default_factory=dict)  # as the header has them

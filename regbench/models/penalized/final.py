@@ -44,7 +44,7 @@ def fit_final(
     whole: Problem, method: Method, curve: Curve, position: int, fit: Fit | None = None
 ) -> FinalFit:
     """`fit` is the curve on all rows, if that is known already."""
-    fitter, penalty = method.fitter, method.penalty_for(whole, curve.penalty)
+    fitter, penalty = method.fitter, method.penalty_for(whole, curve)
     fit = fit or fitter.fit(whole, penalty, curve.lambdas)
     task = Task(whole, penalty, curve.lambdas[[position]], fitter.tol)
     if isinstance(fitter.solver, IterativeSolver):

@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from regbench.arrays import Floats
 from regbench.evaluation.folds import Folds
 from regbench.evaluation.workers import Workers
+from regbench.features.rounding import rounded_outwards
 from regbench.job import PenaltySpec
 from regbench.models.penalized.final import FinalFit, fit_final
 from regbench.models.penalized.fitter import Fitter
 from regbench.models.penalized.methods import Curve, Method, make_method
 from regbench.models.penalized.tuning import Round, Tuning, tune
-from regbench.training.checks import factors_by_name
+from regbench.result import LinearModel
 from regbench.training.sample import Sample
 from regbench.training.training_set import TrainingSet
 
@@ -35,14 +38,26 @@ def tune_and_refit(
     workers: Workers,
     factors: Floats | None = None,
 ) -> PenalizedFit:
-    """There need be no folds if nothing is tuned. `factors` stand in place of those of `spec`."""
+    """There need be no folds if nothing is tuned. `factors`, one for each of the data's own
+    columns, stand in place of those of `spec`."""
     rounds = [Round.of(sample, folds, workers) for folds in repeats]
     whole = TrainingSet.of(rounds[0].sample if rounds else sample.pooled_by(), sample.rows)
-    names = whole.sample.names
-    factors = factors_by_name(spec.factors, names) if factors is None else factors
-    method = make_method(spec, factors, names, fitter)
-    tuning = tune(rounds, method, whole.problem, workers) if spec.is_tuned else None
+    method = make_method(spec, spec.factors if factors is None else factors, whole.sample, fitter)
+    tuning = tune(rounds, method, whole, workers) if spec.is_tuned else None
     curves = tuning.curves if tuning else method.curves(whole.problem)
     curve, position = tuning.chosen(rule) if tuning else (curves[0], 0)
     final = fit_final(whole.problem, method, curve, position, tuning.whole_fit if tuning else None)
     return PenalizedFit(method, rounds, whole, curves, tuning, final)
+
+
+def linear_model(fit: PenalizedFit) -> LinearModel:
+    """The chosen fit to all rows, in the data's units."""
+    whole, sample = fit.whole, fit.whole.sample
+    chosen = whole.in_data_units(fit.final.model)
+    coef, (smearing,) = chosen.dense(whole.problem.n_features)[0], whole.smearing_factors(chosen)
+    largest = None
+    if smearing is not None:
+        largest = float(rounded_outwards(np.zeros(()), sample.observed[whole.rows].max())[1])
+    return LinearModel(
+        coef, chosen.intercepts[0], whole.scaling.means, sample.features, smearing, largest
+    )

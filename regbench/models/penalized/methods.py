@@ -1,12 +1,14 @@
 """What each `penalty` tunes over, and how it fits one training set."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 
 from regbench.arrays import Floats
+from regbench.features.base import Features, Recipe
 from regbench.job import PenaltySpec
 from regbench.losses.base import Loss
 from regbench.models.penalized.fitter import Fit, Fitter, NoOptimumError
@@ -18,10 +20,16 @@ from regbench.penalties.base import Penalty
 from regbench.penalties.elastic_net import ElasticNet, from_textbook
 from regbench.solvers.auto import Auto
 from regbench.solvers.base import Needs
-from regbench.training.checks import factors_by_name
+from regbench.training.checks import feature_factors
+from regbench.training.sample import Sample
 from regbench.training.training_set import TrainingSet
 
 AUTO_MIXES = (0.9, 0.5, 0.1)  # the L1 share for a target of unit variance; ties go to the first
+AUTO_STIFFNESSES = (
+    300.0,
+    5.0,
+    1.0,
+)  # the first all but gives the plain columns' fit, where that is best
 BLENDS = (1.0, 0.75, 0.5, 0.25, 0.0)  # the lasso's share in the relaxed lasso
 
 
@@ -32,6 +40,7 @@ class Curve:
     penalty: Penalty
     lambdas: Floats  # largest first
     blend: float = 1.0
+    stiffness: float = 1.0  # multiplies the penalty factors of a recipe's curves and products
 
     def at(self, lambdas: Floats) -> "Curve":
         return replace(self, lambdas=lambdas)
@@ -45,6 +54,8 @@ class Method:
     factors: Floats
     names: Sequence[str]  # of the features that the factors are for
     fitter: Fitter
+    given_factors: Mapping[str, float] | Floats
+    features: Features | None = None  # the recipe that made them
 
     @property
     def has_own_grid(self) -> bool:
@@ -54,21 +65,34 @@ class Method:
         """For the features of that training set, which a recipe may have made."""
         if (names := training.sample.names) is self.names:
             return self
-        factors = factors_by_name(self.spec.factors, names, strict=False)
-        return replace(self, factors=factors, names=names)
+        factors = feature_factors(self.given_factors, training.sample, strict=False)
+        return replace(self, factors=factors, names=names, features=training.sample.features)
 
     def curves(self, whole: Problem) -> list[Curve]:
         """The candidates, which are the same for every fold."""
-        penalties = _penalties(self.spec, whole.score_scale)
-        return [Curve(penalty, self._lambdas(whole, penalty)) for penalty in penalties]
+        curves = [
+            Curve(penalty, np.zeros(0), stiffness=stiffness)
+            for stiffness in self._stiffnesses
+            for penalty in _penalties(self.spec, whole.score_scale)
+        ]
+        return [curve.at(self._lambdas(whole, curve)) for curve in curves]
 
-    def penalty_for(self, problem: Problem, penalty: Penalty) -> Penalty:
-        """A curve's penalty, with its factors."""
-        return replace(penalty, factors=self.factors)
+    def penalty_for(self, problem: Problem, curve: Curve) -> Penalty:
+        """The curve's penalty, with its factors."""
+        if not (self.features and (expansion := self.features.expansion)):
+            return replace(curve.penalty, factors=self.factors)
+        multipliers = np.where(expansion.penalty_factors > 1, curve.stiffness, 1)
+        return replace(curve.penalty, factors=self.factors * multipliers)
+
+    @property
+    def _stiffnesses(self) -> Sequence[float]:
+        if given := getattr(self.features and self.features.recipe, "stiffness", 1.0):
+            return [given]
+        return AUTO_STIFFNESSES if self.spec.is_tuned else [1.0]
 
     def fit(self, problem: Problem, curve: Curve) -> Fit:
         """The penalised fits that a curve is made from."""
-        return self.fitter.fit(problem, self.penalty_for(problem, curve.penalty), curve.lambdas)
+        return self.fitter.fit(problem, self.penalty_for(problem, curve), curve.lambdas)
 
     def blended(self, problem: Problem, path: Path, blends: Sequence[float]) -> list[Path]:
         return [path]
@@ -76,10 +100,10 @@ class Method:
     def paths(self, problem: Problem, curves: Sequence[Curve]) -> list[Path]:
         return [self.fit(problem, curve).path for curve in curves]
 
-    def _lambdas(self, whole: Problem, penalty: Penalty) -> Floats:
+    def _lambdas(self, whole: Problem, curve: Curve) -> Floats:
         if (given := _given_lambdas(self.spec)) is not None:
             return np.unique(np.array(given, float))[::-1].copy()
-        penalty = self.penalty_for(whole, penalty)
+        penalty = self.penalty_for(whole, curve)
         return lambda_grid(whole, penalty, partial(self._gradient_at_lambda_max, whole, penalty))
 
     def _gradient_at_lambda_max(self, whole: Problem, penalty: Penalty) -> Floats:
@@ -103,7 +127,8 @@ class AdaptiveLasso(Method):
     explain half the variance. It needs no tuning, and fades as n grows, as the theory asks.
     """
 
-    def penalty_for(self, problem: Problem, penalty: Penalty) -> Penalty:
+    def penalty_for(self, problem: Problem, curve: Curve) -> Penalty:
+        penalty = super().penalty_for(problem, curve)
         varies = problem.column_sds > 0
         ridge = problem.curvature * varies.sum() / problem.n_samples
         # These factors standardise the columns. Solvers are quicker where all are exactly 1.
@@ -111,7 +136,7 @@ class AdaptiveLasso(Method):
         variances[np.isclose(variances, 1, rtol=1e-9)] = 1
         pilot = self.exact_fit(problem, ElasticNet(0.0, 1.0, factors=variances), ridge)
         sizes = np.linalg.norm(pilot.dense(problem.n_features)[0], axis=0)
-        return replace(penalty, factors=self.factors / sizes.clip(1e-12 * sizes.max() or 1.0))
+        return replace(penalty, factors=penalty.factors / sizes.clip(1e-12 * sizes.max() or 1.0))
 
 
 class RelaxedLasso(Method):
@@ -122,10 +147,15 @@ class RelaxedLasso(Method):
         return sorted(set(self.spec.blends or BLENDS), reverse=True)
 
     def curves(self, whole: Problem) -> list[Curve]:
-        (lasso,) = super().curves(whole)
-        return [replace(lasso, blend=blend) for blend in self._blends]
+        return [
+            replace(one, blend=blend) for one in super().curves(whole) for blend in self._blends
+        ]
 
     def paths(self, problem: Problem, curves: Sequence[Curve]) -> list[Path]:
+        families = groupby(curves, lambda curve: curve.stiffness)
+        return [path for _, family in families for path in self._of_one_lasso(problem, [*family])]
+
+    def _of_one_lasso(self, problem: Problem, curves: Sequence[Curve]) -> list[Path]:
         """Every curve's λ begin the longest one's, so one lasso path serves them all."""
         lasso = self.fit(problem, max(curves, key=lambda curve: len(curve.lambdas))).path
         paths = self.blended(problem, lasso, [curve.blend for curve in curves])
@@ -140,8 +170,13 @@ class RelaxedLasso(Method):
 _METHODS = {"adaptive-lasso": AdaptiveLasso, "relaxed-lasso": RelaxedLasso}
 
 
-def make_method(spec: PenaltySpec, factors: Floats, names: Sequence[str], fitter: Fitter) -> Method:
-    return _METHODS.get(spec.name, Method)(spec, factors, names, fitter)
+def make_method(
+    spec: PenaltySpec, given_factors: Mapping[str, float] | Floats, whole: Sample, fitter: Fitter
+) -> Method:
+    factors = feature_factors(given_factors, whole, strict=True)
+    return _METHODS.get(spec.name, Method)(
+        spec, factors, whole.names, fitter, given_factors, whole.features
+    )
 
 
 def _penalties(spec: PenaltySpec, target_sd: float) -> list[Penalty]:
@@ -174,15 +209,18 @@ def mix_of(penalty: ElasticNet, target_sd: float) -> float:
     return round(penalty.l1 / (penalty.l1 + penalty.l2 * target_sd), 14)
 
 
-def needs_of(spec: PenaltySpec, factors: Sequence[float], loss: Loss) -> Needs:
+def needs_of(
+    spec: PenaltySpec, factors: Collection[float], loss: Loss, recipe: Recipe | None = None
+) -> Needs:
     penalties, given = _penalties(spec, 1.0), _given_lambdas(spec)
     kinds = Needs(loss=type(loss), penalty=type(penalties[0]))
     if given is not None and not any(given):
         return kinds
+    has_own_factors = spec.name == "adaptive-lasso" or getattr(recipe, "has_factors", False)
     return replace(
         kinds,
         l1=any(l1_ratio_of(penalty) > 0 for penalty in penalties),
-        factors=spec.name == "adaptive-lasso" or any(factor != 1 for factor in factors),
+        factors=has_own_factors or any(factor != 1 for factor in factors),
         free_features=not all(factors),
     )
 

@@ -8,6 +8,7 @@ from time import perf_counter
 from regbench.arrays import Indices
 from regbench.evaluation.folds import Folds
 from regbench.evaluation.workers import Workers
+from regbench.features.base import Recipe
 from regbench.job import Job, SolverSpec
 from regbench.losses.base import Loss
 from regbench.models.penalized.fit import tune_and_refit
@@ -35,7 +36,8 @@ class Penalized:
     def of(job: Job, loss: Loss, groups: Indices | None = None) -> "Penalized":
         """Unless the job's solver cannot do what the job asks."""
         solver = _solver(job.solver)
-        require_support(solver, needs_of(job.penalty, list(job.penalty.factors.values()), loss))
+        recipe = job.features.build(Recipe) if job.features else None
+        require_support(solver, needs_of(job.penalty, job.penalty.factors.values(), loss, recipe))
         return Penalized(job, solver, groups)
 
     def assess(

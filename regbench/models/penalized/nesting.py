@@ -39,7 +39,7 @@ def predict_folds(
         training = TrainingSet.of(one.sample, split.train)
         (path,) = method.on(training).paths(training.problem, [choice])
         model = training.in_data_units(path.trimmed())
-        scores = training.scores(split.test, training.with_absent_levels(model))[0]
+        (scores,) = training.scores(split.test, training.with_absent_levels(model))
         chosen = {"lam": float(choice.lambdas[0]), "l1_ratio": l1_ratio_of(choice.penalty)}
         features = positions(training.sample.names, method.names)[model.support]
         is_shared = features >= 0  # a recipe may make other features from other rows

@@ -28,8 +28,14 @@ _DEPENDENT = 4e-15  # of a column's variance: what rounding leaves of an exact c
 _MAX_ITERATIONS = 300
 
 
-def has_signal_left(problem: Problem, fit: Path, cv_loss: float, n_effective: float) -> bool:
-    """`cv_loss` is the lowest so far. `n_effective` is the rows' count, allowing for weights."""
+def has_signal_left(
+    problem: Problem, fit: Path, cv_loss: float, n_effective: float, n_tested: int
+) -> bool:
+    """`cv_loss` is the lowest so far. `n_effective` is the rows' count, allowing for weights.
+
+    Only the first `n_tested` features are tested. A recipe picks its terms for their gradients on
+    these very rows, so those would always seem to hold signal.
+    """
     at = problem.evaluate(fit)
     is_saturated = problem.loss.multiple * at.losses[0] < _SATURATED * cv_loss
     if at.losses[0] <= _ROUNDING * problem.null_loss or (is_wide(problem) and is_saturated):
@@ -42,7 +48,7 @@ def has_signal_left(problem: Problem, fit: Path, cv_loss: float, n_effective: fl
         if problem.loss.separates(terms.mean, rows.targets):
             return False
         variances = np.square(terms.gradient) @ rows.weights
-    varying = np.flatnonzero(problem.column_sds)
+    varying = np.flatnonzero(problem.column_sds[:n_tested])
     if not len(varying):
         return False
     gradients = at.gradients[0][:, varying] / problem.column_sds[varying]
@@ -59,7 +65,9 @@ def has_signal_left(problem: Problem, fit: Path, cv_loss: float, n_effective: fl
     if spare_rows < _FEWEST_SPARE_ROWS:  # the columns could fit anything, so no test has power
         return not is_saturated
     contrasts = problem.loss.contrasts
-    dof_left = max(contrasts * rank - int(np.count_nonzero(fit.coefs)), 1)
+    dof_left = max(
+        contrasts * rank - int(np.count_nonzero(fit.coefs[:, :, fit.support < n_tested])), 1
+    )
     # The F test, by the beta distribution of R².
     return bool(special.betaincc(dof_left / 2, contrasts * spare_rows / 2, min(share, 1)) < _LEVEL)
 

@@ -45,8 +45,8 @@ def stability_selection(
     n_candidates = max(int(np.count_nonzero(factors)), 1)
     room = (2 * THRESHOLD - 1) * n_candidates
     quota = max(int(np.sqrt(FALSE_SELECTIONS * room)), 1)
-    spec = PenaltySpec("lasso", factors=method.spec.factors)
-    lasso = Method(spec, factors, method.names, Fitter(Auto(), tol=1e-6))
+    fitter = Fitter(Auto(), tol=1e-6)
+    lasso = Method(PenaltySpec("lasso"), factors, method.names, fitter, method.given_factors)
 
     def halves(pair: int) -> Partition:
         if groups is None:
@@ -65,8 +65,8 @@ def stability_selection(
 
 
 def _first_to_enter(problem: Problem, lasso: Method, quota: int) -> Indices:
-    (curve,) = lasso.curves(problem)
-    penalty = lasso.penalty_for(problem, curve.penalty)
+    curve = lasso.curves(problem)[-1]
+    penalty = lasso.penalty_for(problem, curve)
     entered: dict[int, None] = {}  # in order
     start = None
     for first in range(0, len(curve.lambdas), _STRETCH):

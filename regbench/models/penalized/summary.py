@@ -9,14 +9,20 @@ from regbench.arrays import Floats
 from regbench.data.dataset import Dataset
 from regbench.evaluation import cautions
 from regbench.evaluation.rare import rests_on_few_rows
+from regbench.features.effects import Effect
+from regbench.losses.criterion import Criterion
 from regbench.models.base import Assessment
 from regbench.models.penalized import coefficients, inference, notes
-from regbench.models.penalized.fit import PenalizedFit
+from regbench.models.penalized.decomposition import MOST_EFFECTS, MOST_SHAPES, find_effects
+from regbench.models.penalized.fit import PenalizedFit, linear_model
 from regbench.models.penalized.methods import RelaxedLasso, mix_of
 from regbench.models.penalized.nesting import FoldFit
 from regbench.models.penalized.stability import Stability
+from regbench.objective.path import Path
 from regbench.penalties.elastic_net import ElasticNet
-from regbench.result import LinearModel, PathSummary, Result
+from regbench.result import PathSummary, Result
+from regbench.training.checks import canonical
+from regbench.training.training_set import TrainingSet
 
 
 @dataclass(frozen=True)
@@ -25,15 +31,15 @@ class PenalizedAssessment(Assessment):
     fold_fits: Sequence[FoldFit]
     stability: Stability | None
 
-    def with_extras(self, result: Result, dataset: Dataset) -> Result:
+    def with_extras(self, result: Result, dataset: Dataset, in_detail: bool) -> Result:
         whole, final, fitter = self.fit.whole, self.fit.final, self.fit.method.fitter
         sample, problem, scaling = whole.sample, whole.problem, whole.scaling
         chosen = whole.in_data_units(final.model)
-        coef = chosen.dense(problem.n_features)[0]
+        coef = (model := linear_model(self.fit)).coef
         train_loss = float(whole.mean_loss(sample.rows, chosen)[0])
         fold_sds, frequencies = coefficients.variation_between_folds(self.fold_fits, coef.shape)
         metrics = {
-            f"train_{sample.loss.metric}": train_loss,
+            **_training_metrics(whole, chosen),
             **_choice_metrics(self.fit),
             **coefficients.sparsity_metrics(coef),
             **inference.conditioning(problem),
@@ -47,7 +53,7 @@ class PenalizedAssessment(Assessment):
             "selection_frequency": frequencies,
         }
         # True coefficients are those of the data's own columns and link.
-        if (truth := result.schema.truth) and not (sample.features or result.job.loss):
+        if (truth := result.schema.truth) and not result.job.changes_coefficients:
             metrics |= coefficients.recovery_metrics(coef, truth)
             details["true"] = truth.coef
         if sample.loss.is_quadratic:
@@ -62,12 +68,21 @@ class PenalizedAssessment(Assessment):
             counts = sample.features.from_columns(counts, np.nan) if sample.features else counts
             details["rows"] = np.broadcast_to(counts, coef.shape)
 
+        # A sweep's many small draws go without effects, which would add to their time.
+        effects: tuple[Effect, ...] = ()
+        if in_detail or model.features or dataset.schema.digest:
+            schema = dataset.schema
+            own = canonical(dataset.X), sample.weights, schema.feature_names, schema.encoding
+            effects = find_effects(
+                *own, model, scaling.sds, MOST_EFFECTS if in_detail else MOST_SHAPES
+            )
         is_rare = rests_on_few_rows(details, result.schema.n_samples)
         return replace(
             result,
             schema=replace(result.schema, feature_names=tuple(sample.names)),
             metrics=result.metrics | metrics,
-            model=LinearModel(coef, chosen.intercepts[0], scaling.means, sample.features),
+            model=model,
+            effects=effects,
             coefficient_details=details,
             path=_path_summary(self.fit, result.metrics, is_rare),
             history=final.history,
@@ -86,6 +101,14 @@ class PenalizedAssessment(Assessment):
         yield from notes.stability_notes(self.stability, fit.final)
 
 
+def _training_metrics(whole: TrainingSet, model: Path) -> dict[str, float]:
+    criteria = {Criterion.of(whole.sample.loss, "auto"), whole.sample.criterion}
+    return {
+        f"train_{one.metric.name}": one.metric.as_loss(whole.measured(one, whole.rows, model)[0])
+        for one in criteria
+    }
+
+
 def _choice_metrics(fit: PenalizedFit) -> dict[str, float]:
     curve = fit.final.curve
     values = {"lambda": fit.final.lam}
@@ -97,6 +120,9 @@ def _choice_metrics(fit: PenalizedFit) -> dict[str, float]:
         choice = fit.tuning.choice()
         values["lambda_min"] = curve.lambdas[choice.at_min]
         values["lambda_1se"] = curve.lambdas[choice.at_1se]
+    recipe = fit.method.features and fit.method.features.recipe
+    if curve.lambdas.any() and hasattr(recipe, "stiffness"):
+        values["stiffness"] = curve.stiffness
     if isinstance(fit.method, RelaxedLasso):
         values["relax"] = curve.blend
     return values
@@ -105,18 +131,20 @@ def _choice_metrics(fit: PenalizedFit) -> dict[str, float]:
 def _path_summary(
     fit: PenalizedFit, metrics: Mapping[str, float], is_rare: np.ndarray
 ) -> PathSummary:
-    whole, final, name = fit.whole, fit.final, f"cv_{fit.whole.sample.loss.metric}"
+    whole, final, criterion = fit.whole, fit.final, fit.whole.sample.criterion
     if fit.tuning:
         curve = fit.tuning.choice().curve
         losses, errors = fit.tuning.losses[curve], fit.tuning.errors[curve]
     else:
-        losses, errors = np.array([[metrics[name]], [metrics[f"{name}_se"]]])
+        name = f"cv_{criterion.metric.name}"
+        losses = criterion.metric.as_loss(np.array([metrics[name]]))
+        errors = np.array([metrics[f"{name}_se"]])
     path = whole.in_data_units(final.path)
     return PathSummary(
         lambdas=final.curve.lambdas,
         cv_loss=losses,
         cv_loss_se=errors,
-        train_loss=whole.mean_loss(whole.sample.rows, path),
+        train_loss=whole.measured(criterion, whole.rows, path),
         n_nonzero=np.count_nonzero(path.coefs, axis=(1, 2)),
         support=path.support,
         names=tuple(whole.sample.names[feature] for feature in path.support),

@@ -13,7 +13,6 @@ from regbench.models.penalized.fitter import Fit
 from regbench.models.penalized.methods import Curve, Method
 from regbench.models.penalized.score_test import has_signal_left
 from regbench.objective.grid import next_decade
-from regbench.objective.problem import Problem
 from regbench.training.sample import Sample
 from regbench.training.training_set import TrainingSet
 
@@ -42,7 +41,8 @@ class HeldOut:
     """The losses on one held-out fold: an array along λ for each curve."""
 
     weight: float
-    losses: list[Floats]
+    losses: list[Floats]  # by the criterion
+    least_fitted: float  # of the loss that is fitted, over all candidates
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,7 @@ class Tuning:
     curves: list[Curve]
     losses: list[Floats]
     errors: list[Floats]
+    least_fitted: float  # to set against a training loss, where the criterion is another
     whole_fit: Fit | None = None  # the best curve on all rows, if tuning had need of it
 
     @staticmethod
@@ -67,7 +68,8 @@ class Tuning:
         losses = np.array([[np.concatenate(fold.losses) for fold in folds] for folds in rounds])
         ends = np.cumsum([len(curve.lambdas) for curve in curves])[:-1]
         mean, error = pooled(losses, weights)
-        return Tuning(list(curves), np.split(mean, ends), np.split(error, ends))
+        least = np.mean([fold.least_fitted for folds in rounds for fold in folds])
+        return Tuning(list(curves), np.split(mean, ends), np.split(error, ends), float(least))
 
     def choice(self) -> Choice:
         """Losses within rounding of each other tie, and the simpler model wins."""
@@ -96,7 +98,7 @@ class Tuning:
             curves[old] = curves[old].at(np.append(curves[old].lambdas, more.curves[new].lambdas))
             losses[old] = np.append(losses[old], more.losses[new])
             errors[old] = np.append(errors[old], more.errors[new])
-        return Tuning(curves, losses, errors)
+        return Tuning(curves, losses, errors, min(self.least_fitted, more.least_fitted))
 
 
 def hold_out(
@@ -106,10 +108,16 @@ def hold_out(
     training = TrainingSet.of(sample, train)
     fits = method.on(training).paths(training.problem, curves)
     paths = [training.with_absent_levels(training.in_data_units(one.trimmed())) for one in fits]
-    return [
-        HeldOut(sample.weights[test].sum(), [training.mean_loss(test, one) for one in paths])
-        for test in tests
-    ]
+
+    def score(test: Indices) -> HeldOut:
+        criterion = sample.criterion
+        fitted = losses = [training.mean_loss(test, one) for one in paths]
+        if not sample.is_scored_as_fitted:
+            losses = [training.measured(criterion, test, one) for one in paths]
+        least = float(np.concatenate(fitted).min())
+        return HeldOut(criterion.fold_weight(sample.weights[test]), losses, least)
+
+    return list(map(score, tests))
 
 
 def cross_validate(
@@ -124,8 +132,12 @@ def cross_validate(
     return Tuning.of(curves, [scores[i : i + size] for i in range(0, len(scores), size)])
 
 
-def tune(rounds: Sequence[Round], method: Method, whole: Problem, workers: Workers) -> Tuning:
+def tune(
+    rounds: Sequence[Round], method: Method, training: TrainingSet, workers: Workers
+) -> Tuning:
     """Cross-validate, and follow an automatic grid further down while it seems to end too soon."""
+    whole, features = training.problem, training.sample.features
+    n_tested = len(features.columns) if features and features.expansion else whole.n_features
     tuning = cross_validate(rounds, method, method.curves(whole), workers)
     if not method.has_own_grid:
         return tuning
@@ -134,17 +146,18 @@ def tune(rounds: Sequence[Round], method: Method, whole: Problem, workers: Worke
         further = [tuning.curves[i].at(next_decade(tuning.curves[i].lambdas)) for i in which]
         return tuning.extended(which, cross_validate(rounds, method, further, workers))
 
-    weights = rounds[0].sample.weights
-    n_effective = 1 / np.square(weights / weights.sum()).sum()
+    sample = rounds[0].sample
+    n_effective = 1 / np.square(sample.weights / sample.weights.sum()).sum()
     for _ in range(MAX_DEEPENING):
         best = tuning.choice().curve
         curve = tuning.curves[best]
         tuning = replace(tuning, whole_fit=(fit := method.fit(whole, curve)))
         end = fit.path[-1:]
         if not fit.solver.is_exact and fit.gap > method.fitter.tol:  # its error is no signal
-            penalty = method.penalty_for(whole, curve.penalty)
+            penalty = method.penalty_for(whole, curve)
             end = method.exact_fit(whole, penalty, curve.lambdas[-1])
-        if not has_signal_left(whole, end, tuning.losses[best].min(), n_effective):
+        cv_loss = tuning.losses[best].min() if sample.is_scored_as_fitted else tuning.least_fitted
+        if not has_signal_left(whole, end, cv_loss, n_effective, n_tested):
             break
         tuning = extended(range(len(tuning.curves)))
 

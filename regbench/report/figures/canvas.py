@@ -4,7 +4,7 @@ import io
 import math
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -66,10 +66,29 @@ def figure_style() -> Iterator[None]:
         yield
 
 
+class _NotebookFigure(Figure):
+    """A notebook shows a plain `Figure` only once pyplot has been set up."""
+
+    def _repr_png_(self) -> bytes:
+        with figure_style():
+            return image_bytes(self.axes[0], "png")
+
+
+def new_figure(draw: Callable[[], Axes]) -> Figure:
+    """The figure of the axes that `draw` makes, for a user to show or save."""
+    with figure_style():
+        figure = draw().get_figure(root=True)
+        assert figure is not None
+        figure.draw_without_rendering()  # ticks are made on demand, and take the style of that time
+        return figure
+
+
 def single_axes(title: str, size: tuple[float, float] = SIZE) -> Axes:
     """A new figure's only axes. Margins are fixed: an automatic layout would draw it twice."""
     left, bottom, right, top = 0.95 / size[0], 0.5 / size[1], 0.25 / size[0], 0.33 / size[1]
-    axes = Figure(figsize=size).add_axes((left, bottom, 1 - left - right, 1 - bottom - top))
+    axes = _NotebookFigure(figsize=size).add_axes(
+        (left, bottom, 1 - left - right, 1 - bottom - top)
+    )
     set_title(axes, title)
     add_margin(axes, top=_TITLE_LINE * axes.get_title("left").count("\n"))
     plain_ticks(axes.yaxis)
@@ -134,7 +153,7 @@ def panels(count: int, columns: int = 3, size: tuple[float, float] = (4.0, 3.2))
     """A new figure's axes, row by row."""
     columns = min(columns, count)
     rows = -(-count // columns)
-    figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+    figure = _NotebookFigure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
     return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 

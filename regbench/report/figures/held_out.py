@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from regbench.arrays import Floats
-from regbench.evaluation.bins import FEWEST_ROWS
+from regbench.features.rounding import FEWEST_ROWS
 from regbench.report.columns import column_format
 from regbench.report.figures.canvas import panels, plain_ticks, wrapped
 from regbench.report.figures.legends import legend_above

@@ -18,7 +18,8 @@ class Finding:
 class Study(Protocol):
     """The `study` node of a file in conf/study/: a way to read the runs of its sweep.
 
-    One that sets `needs_true_model` is refused with a user's own loss, features or model.
+    One that sets `needs_true_model` is refused with a user's own loss, features or model. One that
+    sets `shows_leaderboards` has them printed too, and an `includes(job)` can leave jobs out.
     """
 
     def conclude(self, runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> Finding:

@@ -21,15 +21,20 @@ LAMBDA, NONZERO, SWEPT = "λ", "non-zeros", "swept value"
 
 
 def mean_error(loss_name: str) -> str:
-    return f"mean {loss_name}"
+    return f"mean {_typed(loss_name)}"
 
 
 def path_error(loss_name: str) -> str:
-    return f"CV {loss_name}"
+    return f"CV {_typed(loss_name)}"
 
 
 def swept_error(loss_name: str) -> str:
-    return f"held-out {loss_name}"
+    return f"held-out {_typed(loss_name)}"
+
+
+def _typed(name: str) -> str:
+    """MLflow allows no minus sign in a metric's name."""
+    return name.replace("−", "-")
 
 
 def board_layout(

@@ -44,7 +44,7 @@ def _paths(board: Leaderboard, entries: Sequence[Entry]) -> dict[Entry, Lines]:
     error, found, levels = layout.path_error(board.loss_name), {}, {}
     for entry in entries:
         run = entry.runs[0]
-        own = run.metrics.get(f"cv_{entry.loss}", math.nan), run.metrics.get("n_nonzero", math.nan)
+        own = entry.errors[0], run.metrics.get("n_nonzero", math.nan)
         levels[entry] = dict(zip((error, layout.NONZERO), own, strict=True))
         if "lambda_min" in run.metrics:  # λ was tuned
             curves = path_curves(run.path(), _POINTS).values()

@@ -96,7 +96,7 @@ def _written(store: Store, board: Leaderboard, colours: dict[str, str]) -> View:
     logged = {name for record in records for name in (*record.metrics, *record.curves)}
     headings = list(dict.fromkeys(heading for row in rows for heading in row.cells))
     table = [
-        [run_id, _cut(row.name), row.cells[board.loss_name]]
+        [run_id, _cut(row.name), row.cells[board.metric.label]]
         for run_id, row in zip(ids, rows, strict=True)
     ]
     return View(
@@ -107,7 +107,7 @@ def _written(store: Store, board: Leaderboard, colours: dict[str, str]) -> View:
         verdict=_cut(verdict(board)),
         remarks=_within_limit(remarks(board)),
         rows=tag,
-        leaders=[["", "method", board.loss_name], *table[:_LEADERS]],
+        leaders=[["", "method", board.metric.label], *table[:_LEADERS]],
     )
 
 

@@ -1,0 +1,47 @@
+"""A DataFrame with text or dates, as the estimators take it."""
+
+from __future__ import annotations
+
+import warnings
+from typing import TYPE_CHECKING, Any
+
+from regbench.arrays import Matrix
+from regbench.schema import NUMBER, Encoding
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def needs_encoding(X: Any) -> bool:
+    if not hasattr(X, "infer_objects") or X.ndim != 2:
+        return False
+    return len(_numeric_positions(X)) < X.shape[1]
+
+
+def _numeric_positions(frame: DataFrame) -> list[int]:
+    return [at for at, dtype in enumerate(frame.infer_objects().dtypes) if dtype.kind in "biuf"]
+
+
+def encode_frame(frame: DataFrame) -> tuple[Encoding, Matrix]:
+    """Every column of numbers is kept, as it would be in an array."""
+    from regbench.data.columns.encode import feature_matrix
+    from regbench.data.columns.inputs import choose_inputs
+    from regbench.data.tables.frames import frame_table
+    from regbench.data.tables.kinds import recognise
+    from regbench.data.tables.options import ReadOptions
+
+    table = frame_table(frame := frame.infer_objects())
+    kinds = {str(name): dtype for name, dtype in frame.dtypes.items()}
+    dtypes = [kinds[table.untidy_names.get(one.name, one.name)] for one in table.columns]
+    numeric = [at for at, dtype in enumerate(dtypes) if dtype.kind in "iuf"]
+    labels = [at for at, dtype in enumerate(dtypes) if dtype.name == "category"]
+    formats = recognise(table, ReadOptions(), labels, dict.fromkeys(numeric, NUMBER))
+    inputs = choose_inputs(dict(enumerate(table.columns)), labels, numeric, table.notes)
+    if unused := [one.name for at, one in enumerate(table.columns) if at not in inputs]:
+        warnings.warn(
+            f"Left out, as identifiers or as the same in every row: {', '.join(unused)}. "
+            "To keep a column of labels, give it the dtype category.",
+            stacklevel=4,
+        )
+    encoding = Encoding(tuple(inputs.values()), formats, (), table.untidy_names)
+    return encoding, feature_matrix(encoding, [table.columns[position] for position in inputs])
