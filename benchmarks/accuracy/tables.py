@@ -55,8 +55,8 @@ SETS = {
         Table("MASS", "birthwt", "bwt", ("low",)),
         Table("datasets", "airquality", "Ozone"),
     ],
-    # These were first run after that.
-    "fresh": [
+    # These were run next. meats then led to a wider margin for nearly equal columns.
+    "second": [
         Table("modeldata", "hotel_rates", "avg_price_per_room", ("arrival_date",)),
         Table("modeldata", "lending_club", "Class"),
         Table("modeldata", "hpc_data", "class"),
@@ -69,5 +69,20 @@ SETS = {
         Table("mosaicData", "SaratogaHouses", "price"),
         Table("carData", "TitanicSurvival", "survived"),
         Table("ggplot2", "mpg", "hwy", ("cty",)),
+    ],
+    # Nothing has been changed since these were first run.
+    "fresh": [
+        Table("modeldata", "ad_data", "Class"),
+        Table("modeldata", "car_prices", "Price"),
+        Table("modeldata", "deliveries", "time_to_delivery"),
+        Table("modeldata", "taxi", "tip"),
+        Table("AER", "CreditCard", "expenditure", ("card", "share")),
+        Table("AER", "NMES1988", "visits"),
+        Table("AER", "SwissLabor", "participation"),
+        Table("Ecdat", "Males", "wage", ("nr",)),
+        Table("MASS", "fgl", "RI"),
+        Table("openintro", "ncbirths", "weight", ("lowbirthweight",)),
+        Table("mosaicData", "RailTrail", "volume"),
+        Table("DAAG", "spam7", "yesno"),
     ],
 }

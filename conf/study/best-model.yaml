@@ -9,7 +9,7 @@ hydra:
     params:
       model: penalized,boosting
       features: interactions,curves,linear
-      penalty: lasso,ridge
+      penalty: lasso,elastic-net,ridge
 
 study:
   name: best-model

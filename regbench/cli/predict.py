@@ -59,6 +59,7 @@ def main(args: list[str]) -> None:
     from regbench.report.console import warn
 
     store = connect(tracking_from(words), warn)
+    from regbench.data.tables.source import Source
     from regbench.prediction.new_rows import overshoot_notes, rows_from_file
     from regbench.report.predictions import prediction_columns, require_threshold
     from regbench.report.scores import new_row_scores
@@ -86,6 +87,8 @@ def main(args: list[str]) -> None:
         *new_row_scores(predictor, rows, metric, own, threshold),
     ):
         warn(note)
+    if rows.y is not None and Source(path).digest() == run.data.tags.get(names.DATA):
+        warn("That is the file that the model was fitted to, so this score flatters it.")
     text = _predictions_csv(rows, prediction_columns(means, predictor.classes, threshold))
     if out:
         _write(out, text)

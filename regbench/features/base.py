@@ -66,7 +66,6 @@ class Expanding(Recipe):
     """A recipe that learns an `Expansion`, whose terms can be traced to the table's columns."""
 
     takes_sparse = True
-    has_factors: ClassVar[bool] = False  # whether it penalizes some terms harder than others
 
     def names(self, columns: Sequence[str], learnt: Learnt) -> Sequence[str]:
         return Expansion.from_learnt(learnt).names(columns)

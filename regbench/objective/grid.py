@@ -18,18 +18,29 @@ def log_grid(top: float, bottom: float, size: int = GRID_SIZE) -> Floats:
 
 
 @np.errstate(divide="ignore", invalid="ignore")  # a factor of 0
-def lambda_grid(problem: Problem, penalty: Penalty, gradient: Callable[[], Floats]) -> Floats:
-    """From λmax down. `gradient` gives that of the fit with no penalised feature, if need be."""
+def lambda_grid(
+    problem: Problem, penalty: Penalty, gradient: Callable[[], Floats], is_redundant: bool = False
+) -> Floats:
+    """From λmax down. `gradient` gives that of the fit with no penalised feature, if need be.
+
+    Features that a recipe makes redundant on purpose have small eigenvalues that mean nothing.
+    """
     # No gradient could be larger than this, of either sign.
     bounds = np.tile(problem.gradient_scale * problem.column_sds, (problem.loss.outputs, 1))
     ceilings = np.fmax(penalty.lambda_max(bounds), penalty.lambda_max(-bounds))
     if not np.isfinite(ceilings).any():
-        return _ridge_grid(problem, penalty)
+        return _short_ridge_grid(problem) if is_redundant else _ridge_grid(problem, penalty)
     entries = np.asarray(penalty.lambda_max(gradient()), float)
     top = entries.max(initial=0, where=np.isfinite(entries))
     if not (entries > 1e-12 * ceilings).any():  # no feature correlates at all: any range will do
         top = ceilings.max(initial=0, where=np.isfinite(ceilings)) or 1.0
     return log_grid(top, top * (1e-2 if is_wide(problem) else 1e-3))
+
+
+def _short_ridge_grid(problem: Problem) -> Floats:
+    """From the eigenvalues' sum to far below their mean."""
+    trace = problem.curvature * np.square(problem.column_sds).sum() or 1.0
+    return log_grid(trace, trace / problem.n_features / RIDGE_MARGIN, GRID_SIZE // 2)
 
 
 def _ridge_grid(problem: Problem, penalty: Penalty) -> Floats:

@@ -41,7 +41,7 @@ class Curves(Expanding):
     missing_flags: bool = True
     stiffness: float | None = None  # multiplies the penalty of curves and products; None is tuned
 
-    clips = has_factors = True
+    clips = True
 
     def __post_init__(self) -> None:
         if self.stiffness is not None and not 0 < self.stiffness < np.inf:

@@ -82,7 +82,7 @@ def _with_effect_products(
         terms = np.flatnonzero((expansion.term_sources[:, 0] == source) & (coefs[first:] != 0))
         is_number = not columns.is_level[source]
         if is_number and len(columns.distinct(source)[0]) > 1:
-            factors.append(columns.centred(source, EFFECT_LIMIT))
+            factors.append(_plain(columns, source))
         if is_number and (not len(terms) or len(columns.distinct(source)[0]) == 2):
             continue  # the effect is a straight line
         own += [columns.own(int(j))._replace(weight=coefs[j]) for j in members]

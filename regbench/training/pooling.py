@@ -1,5 +1,6 @@
 """The moments of any set of rows, from one pass over the data."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -23,20 +24,21 @@ class MomentPool:
     def __init__(
         self, X: Matrix, y: Floats, weights: Floats, gappy: Indices, cells: Indices
     ) -> None:
-        self._X, self._y, self._weights, self._gappy = X, y, weights, gappy
+        self._width, self._gappy = X.shape[1], gappy
         self._cells = cells.astype(np.uint8)  # there are few, and bytes sort in one pass
         self._placeholders = np.zeros(X.shape[1])
         if len(gappy):
             self._placeholders[gappy] = observed_means(take_columns(X, gappy), weights)
+        reader = _Reader(X, y, weights, gappy, self._placeholders)
         # Every cell, and room for the pieces of cells that the current splits use.
-        self._piece = lru_cache(2 * int(cells.max()) + 6)(self._read)
+        self._piece = lru_cache(2 * int(cells.max()) + 6)(reader)
 
     def training(self, rows: Indices) -> Moments:
         moments = self._pooled(rows)
         if not len(self._gappy):
             return moments
         means = moments.centre.means
-        seen = 1 - means[self._X.shape[1] : -1]
+        seen = 1 - means[self._width : -1]
         excess = means[self._gappy] - self._placeholders[self._gappy]
         changes = np.divide(excess, seen, out=np.zeros_like(seen), where=seen > 1e-12)
         return moments.imputed(self._gappy, changes)
@@ -59,18 +61,29 @@ class MomentPool:
     def _pooled(self, rows: Indices) -> Moments:
         return Moments.pooled([self.read(cell) for cell in self.cells_of(rows)])
 
-    def _read(self, key: bytes) -> Moments:
+
+@dataclass(frozen=True, eq=False)
+class _Reader:
+    """Apart from the pool, whose cache would else hold it, and X, in a reference cycle."""
+
+    X: Matrix
+    y: Floats
+    weights: Floats
+    gappy: Indices
+    placeholders: Floats
+
+    def __call__(self, key: bytes) -> Moments:
         rows = np.frombuffer(key, np.intp).copy()
-        n_features = self._X.shape[1]
+        n_features = self.X.shape[1]
         size = max(4 * n_features, _CHUNK_ELEMENTS // n_features)
         chunks = (rows[start : start + size] for start in range(0, len(rows), size))
         return Moments.pooled([self._read_chunk(chunk) for chunk in chunks])
 
     def _read_chunk(self, rows: Indices) -> Moments:
-        y, weights = self._y[rows], self._weights[rows]
-        if not len(self._gappy):
-            return Moments.of(self._X, rows, y, weights)
-        block = self._X[rows]
-        parts = [filled(block, self._placeholders), gap_marks(block[:, self._gappy])]
+        y, weights = self.y[rows], self.weights[rows]
+        if not len(self.gappy):
+            return Moments.of(self.X, rows, y, weights)
+        block = self.X[rows]
+        parts = [filled(block, self.placeholders), gap_marks(block[:, self.gappy])]
         marked = sparse.hstack(parts, "csr") if sparse.issparse(block) else np.hstack(parts)
         return Moments.of(marked, np.arange(len(rows)), y, weights)

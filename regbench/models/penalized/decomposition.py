@@ -159,8 +159,9 @@ class _Decomposition:
         known = np.sort(x[~np.isnan(x)])
         if len(known) < 2 * FEWEST_ROWS:
             return None
-        spare = max(FEWEST_ROWS, len(known) // 100)
-        low, high = roundest(known[0], known[spare]), roundest(known[-1 - spare], known[-1])
+        outer, inner = len(known) // 200, max(FEWEST_ROWS, len(known) // 100)
+        low = roundest(known[outer], known[inner])
+        high = roundest(known[-1 - inner], known[-1 - outer])
         points = np.linspace(low, high, _POINTS)
         quartiles = tuple(_quantiles(known, 4))
         axis = Axis((), tuple(points.tolist()), quartiles, isinstance(self._input(source), Date))

@@ -18,6 +18,7 @@ from regbench.objective.path import Path
 from regbench.objective.problem import Problem
 from regbench.penalties.base import Penalty
 from regbench.penalties.elastic_net import ElasticNet, from_textbook
+from regbench.recipes.curves import Curves
 from regbench.solvers.auto import Auto
 from regbench.solvers.base import Needs
 from regbench.training.checks import feature_factors
@@ -61,6 +62,10 @@ class Method:
     def has_own_grid(self) -> bool:
         return _given_lambdas(self.spec) is None
 
+    @property
+    def has_curves(self) -> bool:
+        return bool(self.features and isinstance(self.features.recipe, Curves))
+
     def on(self, training: TrainingSet) -> "Method":
         """For the features of that training set, which a recipe may have made."""
         if (names := training.sample.names) is self.names:
@@ -86,8 +91,10 @@ class Method:
 
     @property
     def _stiffnesses(self) -> Sequence[float]:
-        if given := getattr(self.features and self.features.recipe, "stiffness", 1.0):
-            return [given]
+        if not isinstance(recipe := self.features and self.features.recipe, Curves):
+            return [1.0]
+        if recipe.stiffness:
+            return [recipe.stiffness]
         return AUTO_STIFFNESSES if self.spec.is_tuned else [1.0]
 
     def fit(self, problem: Problem, curve: Curve) -> Fit:
@@ -104,7 +111,8 @@ class Method:
         if (given := _given_lambdas(self.spec)) is not None:
             return np.unique(np.array(given, float))[::-1].copy()
         penalty = self.penalty_for(whole, curve)
-        return lambda_grid(whole, penalty, partial(self._gradient_at_lambda_max, whole, penalty))
+        gradient = partial(self._gradient_at_lambda_max, whole, penalty)
+        return lambda_grid(whole, penalty, gradient, is_redundant=self.has_curves)
 
     def _gradient_at_lambda_max(self, whole: Problem, penalty: Penalty) -> Floats:
         if not len(free := np.flatnonzero(penalty.factors == 0)):
@@ -216,7 +224,7 @@ def needs_of(
     kinds = Needs(loss=type(loss), penalty=type(penalties[0]))
     if given is not None and not any(given):
         return kinds
-    has_own_factors = spec.name == "adaptive-lasso" or getattr(recipe, "has_factors", False)
+    has_own_factors = spec.name == "adaptive-lasso" or isinstance(recipe, Curves)
     return replace(
         kinds,
         l1=any(l1_ratio_of(penalty) > 0 for penalty in penalties),

@@ -120,8 +120,7 @@ def _choice_metrics(fit: PenalizedFit) -> dict[str, float]:
         choice = fit.tuning.choice()
         values["lambda_min"] = curve.lambdas[choice.at_min]
         values["lambda_1se"] = curve.lambdas[choice.at_1se]
-    recipe = fit.method.features and fit.method.features.recipe
-    if curve.lambdas.any() and hasattr(recipe, "stiffness"):
+    if curve.lambdas.any() and fit.method.has_curves:
         values["stiffness"] = curve.stiffness
     if isinstance(fit.method, RelaxedLasso):
         values["relax"] = curve.blend

@@ -27,8 +27,8 @@ class BestModel:
     shows_leaderboards = True
 
     def includes(self, job: Job) -> bool:
-        """Trees find curves and products for themselves."""
-        return not (job.model and job.features)
+        """Trees find curves for themselves, and ridge would keep all of their many terms."""
+        return not (job.features and (job.model or job.penalty.name == "ridge"))
 
     def conclude(self, runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> Finding:
         board, *others = leaderboards(runs)
