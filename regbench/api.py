@@ -1,10 +1,9 @@
 """The command line's jobs and leaderboards, from Python."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+
+lazy from pandas import DataFrame
 
 from regbench.config.arguments import parse_arguments
 from regbench.config.plan import Plan, make_plan
@@ -19,11 +18,8 @@ from regbench.report.console import warn
 from regbench.report.progress import progress_display
 from regbench.report.tables import EXPORTED, records
 from regbench.report.verdict import cautions, headline
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from regbench.report.leaderboard import Leaderboard
+lazy from regbench.execution.multirun import Sweep
+lazy from regbench.report.leaderboard import Leaderboard
 
 __all__ = ["compare", "run", "sweep"]
 
@@ -114,7 +110,6 @@ def sweep(*words: str, data: DataFrame | None = None, test: DataFrame | None = N
     >>> sorted(table.method)
     ['baseline', 'lasso', 'ridge']
     """
-    from regbench.execution.multirun import Sweep
 
     jobs = Sweep(_plan((*words, "--multirun"), data, test), _LISTENER, may_spawn=False)
     try:
@@ -189,7 +184,6 @@ def _plan(words: Sequence[str], data: DataFrame | None, test: DataFrame | None) 
 
 
 def _checked(name: str, frame: object) -> DataFrame:
-    from pandas import DataFrame
 
     if not isinstance(frame, DataFrame):
         raise InputError(f"{name}= takes a pandas DataFrame, not {type(frame).__name__}.")
@@ -199,7 +193,6 @@ def _checked(name: str, frame: object) -> DataFrame:
 
 
 def _table(boards: Sequence[Leaderboard], findings: Sequence[str] = ()) -> DataFrame:
-    from pandas import DataFrame
 
     table = DataFrame(records(boards), columns=EXPORTED).astype({"rank": "Int64"})
     table.attrs["verdict"] = " ".join(dict.fromkeys([headline(boards), *findings]))

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numba.extending import register_jitable
 
 from regbench.kernel_cache import KernelCache
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
@@ -20,7 +18,7 @@ _kernels: list[Any] = []
 whole_number = cast(Callable[[int], int], np.intp)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a loop that Python calls.
 
     It returns one value at most: Ctrl-C becomes a SystemError while numba builds a tuple of arrays.
@@ -31,13 +29,13 @@ def kernel(function: Function) -> Function:
     return cast(Function, _kernels[-1])
 
 
-def routine(function: Function) -> Function:
+def routine[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a part of a kernel. It is cached with its callers."""
     options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(function, **options))
 
 
-def formula(function: Function) -> Function:
+def formula[Function: Callable[..., Any]](function: Function) -> Function:
     """Elementwise arithmetic that serves NumPy arrays as it stands, and compiles in kernels."""
     return cast(Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))
 

@@ -5,18 +5,23 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from pandas import DataFrame, Index
 
 from regbench.errors import InputError, nearest_hint
 from regbench.prediction.predictor import Predictor
 from regbench.report.effects import EffectScale
 from regbench.report.predictions import held_out_columns, prediction_columns, require_threshold
 from regbench.result import TEST_FOLD, Result
-
-if TYPE_CHECKING:
-    from pandas import DataFrame, Index
-
-    from regbench.report.figures.canvas import Figure
+lazy from regbench.prediction.new_rows import overshoot_notes, rows_from_frame
+lazy from regbench.report.coefficients import coefficient_headings, coefficient_rows
+lazy from regbench.report.figures.canvas import Figure, new_figure
+lazy from regbench.report.figures.effects import draw_effects
+lazy from regbench.report.figures.fits import has_curve
+lazy from regbench.report.notebook_view import notebook_view
+lazy from regbench.report.run_figures import fit_figures
+lazy from regbench.report.shown_fit import ShownFit
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,9 +58,6 @@ class LoggedResult(Result):
         UserWarning
             Of new levels, and of values far outside the training range.
         """
-        from pandas import DataFrame
-
-        from regbench.prediction.new_rows import overshoot_notes, rows_from_frame
 
         self._require_model("predict with")
         if not isinstance(rows, DataFrame):
@@ -70,9 +72,6 @@ class LoggedResult(Result):
     @property
     def coefficients(self) -> DataFrame:
         """The intercept and each feature, with the columns of ``coefficients.csv``."""
-        from pandas import DataFrame
-
-        from regbench.report.coefficients import coefficient_headings, coefficient_rows
 
         self._require_model("list")
         return DataFrame(coefficient_rows(self), columns=coefficient_headings(self))
@@ -83,7 +82,6 @@ class LoggedResult(Result):
 
         Importance is the standard deviation of its effect over the training rows.
         """
-        from pandas import DataFrame
 
         self._require_model("explain")
         rows = [(one.name, one.importance, one.n_terms) for one in self.effects]
@@ -95,7 +93,6 @@ class LoggedResult(Result):
 
         The rows of a frame keep its index. Those of a test set have the fold ``"test"``.
         """
-        from pandas import DataFrame
 
         table = DataFrame(held_out_columns(self))
         if self._index is not None and (rows := self.held_out):
@@ -122,8 +119,6 @@ class LoggedResult(Result):
         columns : sequence of str, optional
             Names from `importances`. By default, its first nine.
         """
-        from regbench.report.figures.canvas import new_figure
-        from regbench.report.figures.effects import draw_effects
 
         self._require_model("explain")
         known = {effect.name: effect for effect in self.effects}
@@ -140,10 +135,6 @@ class LoggedResult(Result):
         return new_figure(lambda: draw_effects(effects, scale, len(effects)))
 
     def _plot(self, name: str) -> Figure:
-        from regbench.report.figures.canvas import new_figure
-        from regbench.report.figures.fits import has_curve
-        from regbench.report.run_figures import fit_figures
-        from regbench.report.shown_fit import ShownFit
 
         self._require_model("draw")
         if not (self.path and has_curve(self.path)):
@@ -159,6 +150,5 @@ class LoggedResult(Result):
             )
 
     def _repr_html_(self) -> Any:
-        from regbench.report.notebook_view import notebook_view
 
         return notebook_view(self)

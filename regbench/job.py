@@ -1,7 +1,5 @@
 """One job, fully described. Jobs are plain values that check themselves and can be pickled."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -7,11 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, is_dataclass
 from functools import cache
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any
 
 from regbench.errors import InputError
-
-Class = TypeVar("Class", bound=type)
 
 
 @dataclass(frozen=True)
@@ -91,12 +89,12 @@ def source_digest(kind: type) -> str:
     own = [one for one in kind.__mro__ if not _is_known(one.__module__)]
     try:
         sources = [inspect.getsource(inspect.getmodule(one) or one) for one in own]
-    except (OSError, TypeError):  # it was defined at a prompt
+    except OSError, TypeError:  # it was defined at a prompt
         sources = [kind.__qualname__]
     return hashlib.sha256("\0".join(dict.fromkeys(sources)).encode()).hexdigest()[:32]
 
 
-def sealed(kind: Class) -> Class:
+def sealed[Class: type](kind: Class) -> Class:
     """Solvers have fast paths for this class, which would ignore a subclass's own formulas."""
 
     def refuse(subclass: type, **_: Any) -> None:

@@ -4,8 +4,6 @@ Coefficients have one row an output: one output for regression and for two class
 the second), and one a class for softmax. They are in the data's own units.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field, replace
 

@@ -1,7 +1,5 @@
 """What is known of a dataset without its rows. Results and stored models carry it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property

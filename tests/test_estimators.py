@@ -116,10 +116,10 @@ class TestConversions:
         assert_allclose(self.ours(0), peer.fit(self.X, self.y).coef_)
 
     @pytest.mark.parametrize("classes", [2, 3])
-    def test_logistic_c(self, classes):
+    def test_logistic_alpha(self, classes):
         y = draw(classes=classes)[1]
         peer = linear_model.LogisticRegression(
-            C=1 / (self.n * self.lam), l1_ratio=0.3, solver="saga", tol=1e-11, max_iter=100_000
+            alpha=self.n * self.lam, l1_ratio=0.3, solver="saga", tol=1e-11, max_iter=100_000
         )
         assert_allclose(
             self.ours(0.3, PenalizedClassifier, y), peer.fit(self.X, y).coef_, atol=1e-7

@@ -61,14 +61,14 @@ def sklearn(contest: Contest) -> Answer:
     if contest.classes:
         common = {"solver": "saga" if contest.l1_ratio else "lbfgs"}
         tuner = models.LogisticRegressionCV(
-            Cs=1 / (total * lambdas),
+            alphas=total * lambdas,
             l1_ratios=[contest.l1_ratio],
             cv=splits,
             scoring="neg_log_loss",
             **common,
         )
         model = models.LogisticRegression(l1_ratio=contest.l1_ratio, warm_start=True, **common)
-        settings = [{"C": 1 / (total * lam)} for lam in lambdas]
+        settings = [{"alpha": total * lam} for lam in lambdas]
     elif contest.l1_ratio:
         tuner = models.ElasticNetCV(l1_ratio=contest.l1_ratio, alphas=lambdas, cv=splits)
         is_tall = not sparse.issparse(X) and X.shape[0] > X.shape[1]

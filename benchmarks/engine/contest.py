@@ -42,7 +42,7 @@ class Contest:
         (folder / "settings.json").write_text(json.dumps(settings))
 
     @staticmethod
-    def load(folder: Path) -> "Contest":
+    def load(folder: Path) -> Contest:
         dense = folder / "X.npy"
         X = np.load(dense) if dense.exists() else sparse.load_npz(folder / "X.npz")
         settings = json.loads((folder / "settings.json").read_text())

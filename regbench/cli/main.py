@@ -11,6 +11,7 @@ from regbench.config.words import SUBCOMMANDS
 from regbench.errors import InputError
 from regbench.report.text import printable
 from regbench.tracking.address import without_credentials
+lazy from regbench.cli import run
 
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
@@ -42,7 +43,6 @@ def _run_command(words: list[str]) -> int:
         if words and words[0] in SUBCOMMANDS:
             import_module(f"regbench.cli.{words[0]}").main(words[1:])
             return 0
-        from regbench.cli import run
 
         return run.main(words)
     except InputError as error:

@@ -1,25 +1,24 @@
 """What the main command prints, as `output=table` or `output=json`."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from regbench.execution.listener import Listener
 from regbench.prediction.predictor import Predictor
 from regbench.report.console import say, warn
 from regbench.report.progress import progress_display
 from regbench.report.runs import is_penalized
-
-if TYPE_CHECKING:
-    from regbench.config.job_config import PlannedJob
-    from regbench.config.plan import Plan
-    from regbench.execution.conclusion import Conclusion
-    from regbench.report.leaderboard import Leaderboard
-    from regbench.result import Result
-    from regbench.tracking.resume import EarlierRun
+lazy from regbench.config.job_config import PlannedJob
+lazy from regbench.config.plan import Plan
+lazy from regbench.execution.conclusion import Conclusion
+lazy from regbench.report.leaderboard import Leaderboard
+lazy from regbench.report.run_summary import print_run_summary
+lazy from regbench.report.sweep_summary import print_finding, print_leaderboards
+lazy from regbench.report.verdict import cautions
+lazy from regbench.result import Result
+lazy from regbench.tracking.resume import EarlierRun
 
 
 def terminal_listener(plan: Plan) -> Listener:
@@ -51,26 +50,22 @@ def print_single_run(plan: Plan, run_id: str, result: Result) -> None:
         for note in (*result.schema.notes, *result.notes, *result.cautions):
             warn(note)
         return
-    from regbench.report.run_summary import print_run_summary
 
     print_run_summary(result, planned.data_name, [f"Run: {run_id}", browse_hint(plan)])
 
 
 def _print_leaderboards(boards: Sequence[Leaderboard]) -> None:
-    from regbench.report.sweep_summary import print_leaderboards
 
     print_leaderboards(boards)
 
 
 def _warn_of_cautions(boards: Sequence[Leaderboard]) -> None:
-    from regbench.report.verdict import cautions
 
     for caution in cautions(boards):
         warn(caution)
 
 
 def _print_conclusion(plan: Plan, conclusion: Conclusion) -> None:
-    from regbench.report.sweep_summary import print_finding
 
     if conclusion.finding:
         print_finding(conclusion.finding)

@@ -15,14 +15,12 @@ dataset.missing, dataset.header and, for svmlight, dataset.index_base (0 or 1).
 Another store: tracking.uri, tracking.experiment.
 """
 
-from __future__ import annotations
-
 import math
 import sys
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from regbench.config.words import subcommand_values, tracking_from
 from regbench.data.tables.export import csv_text
@@ -30,9 +28,14 @@ from regbench.data.tables.options import ReadOptions
 from regbench.errors import InputError, require_choice
 from regbench.metrics import chosen_metric
 from regbench.tracking.connection import connect
-
-if TYPE_CHECKING:
-    from regbench.prediction.new_rows import NewRows
+lazy from regbench.data.tables.source import Source
+lazy from regbench.prediction.new_rows import NewRows, overshoot_notes, rows_from_file
+lazy from regbench.report.console import warn
+lazy from regbench.report.predictions import prediction_columns, require_threshold
+lazy from regbench.report.scores import new_row_scores
+lazy from regbench.tracking import names
+lazy from regbench.tracking.model import NOT_CONVERGED, find_fit, read_predictor
+lazy from regbench.tracking.summary import latest_fit
 
 _INDEX_BASE = "dataset.index_base"
 _OPTIONS = {f"dataset.{option.name}": option.name for option in fields(ReadOptions)}
@@ -56,16 +59,7 @@ def main(args: list[str]) -> None:
     if out and out.exists():
         raise InputError(f"{out} exists, and predict overwrites nothing. Give out a new name.")
 
-    from regbench.report.console import warn
-
     store = connect(tracking_from(words), warn)
-    from regbench.data.tables.source import Source
-    from regbench.prediction.new_rows import overshoot_notes, rows_from_file
-    from regbench.report.predictions import prediction_columns, require_threshold
-    from regbench.report.scores import new_row_scores
-    from regbench.tracking import names
-    from regbench.tracking.model import NOT_CONVERGED, find_fit, read_predictor
-    from regbench.tracking.summary import latest_fit
 
     run = find_fit(store, words["run"]) if "run" in words else latest_fit(store, warn)
     predictor = read_predictor(store, run)

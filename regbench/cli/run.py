@@ -1,13 +1,15 @@
 """The main command: one job, or a sweep. Each step imports only what it needs, to start quickly."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from regbench.config.arguments import parse_arguments
-
-if TYPE_CHECKING:
-    from regbench.config.plan import Plan
+lazy from regbench.cli.help import help_text
+lazy from regbench.cli.output import browse_hint, print_single_run, terminal_listener
+lazy from regbench.config.plan import Plan, make_plan
+lazy from regbench.execution.interrupts import interruptibly
+lazy from regbench.execution.multirun import Sweep
+lazy from regbench.execution.single import run_single
+lazy from regbench.report.console import say, warn
+lazy from regbench.report.progress import progress_display
+lazy from regbench.report.text import counted
 
 SOME_FAILED = 1
 
@@ -15,13 +17,8 @@ SOME_FAILED = 1
 def main(args: list[str]) -> int:
     arguments = parse_arguments(args)
     if arguments.help:
-        from regbench.cli.help import help_text
-
         print(help_text(arguments.folders))
         return 0
-
-    from regbench.config.plan import make_plan
-    from regbench.report.progress import progress_display
 
     with progress_display() as progress:
         plan = make_plan(arguments, progress)
@@ -33,9 +30,6 @@ def main(args: list[str]) -> int:
 
 
 def _run_single(plan: Plan) -> int:
-    from regbench.cli.output import print_single_run, terminal_listener
-    from regbench.execution.interrupts import interruptibly
-    from regbench.execution.single import run_single
 
     result, run_id = run_single(plan, terminal_listener(plan), interruptibly)
     print_single_run(plan, run_id, result)
@@ -43,10 +37,6 @@ def _run_single(plan: Plan) -> int:
 
 
 def _run_sweep(plan: Plan) -> int:
-    from regbench.cli.output import browse_hint, terminal_listener
-    from regbench.execution.multirun import Sweep
-    from regbench.report.console import say, warn
-    from regbench.report.text import counted
 
     sweep = Sweep(plan, terminal_listener(plan))
     try:

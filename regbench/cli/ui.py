@@ -15,6 +15,8 @@ from regbench.config.words import subcommand_values, tracking_from
 from regbench.errors import InputError
 from regbench.report.console import say, warn
 from regbench.tracking.connection import connect
+lazy from regbench.tracking.dashboard import server
+lazy from regbench.tracking.model import find_fit
 
 
 def main(args: list[str]) -> None:
@@ -23,9 +25,6 @@ def main(args: list[str]) -> None:
     words = subcommand_values(args, ["port", "run"])
     wanted = _port(words["port"]) if "port" in words else None
     store = connect(tracking_from(words), warn)
-
-    from regbench.tracking.dashboard import server
-    from regbench.tracking.model import find_fit
 
     run = find_fit(store, words["run"]) if "run" in words else None
     if store.is_server:

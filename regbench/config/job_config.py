@@ -16,6 +16,7 @@ from regbench.job import PENALTY_SHARES, FoldSpec, Job, PenaltySpec, SolverSpec
 from regbench.plugins import Plugin, build_estimator, is_estimator, named_class
 from regbench.recipes.names import RECIPES
 from regbench.tracking.address import Tracking
+lazy from regbench.solvers.registry import solver_class
 
 _SCALARS = {"seed": int, "standardize": bool, "stability": bool}
 # Their defaults are left out of a job's config, so that runs from any release are one method.
@@ -219,8 +220,6 @@ def _solver(node: Node) -> SolverSpec:
     if "_target_" in node:
         values["plugin"] = _plugin("solver", node, shared=["tol"])
     elif options := {key: value for key, value in node.items() if key not in values}:
-        from regbench.solvers.registry import solver_class  # only now, since it is slow
-
         values["options"] = vars(build(solver_class(values["name"]), "solver.", options))
     return build(SolverSpec, "solver.", values)
 

@@ -4,7 +4,6 @@ import json
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Generic, TypeVar
 
 from hydra._internal.callbacks import Callbacks
 from hydra.core.plugins import Plugins
@@ -15,14 +14,12 @@ from regbench.config.job_config import build_job
 from regbench.config.plan import Plan
 from regbench.job import Job
 
-Returned = TypeVar("Returned")
-
 
 def uses_launcher(plan: Plan) -> bool:
     return bool(plan.hydra_config.hydra.runtime.choices["hydra/launcher"] != "basic")
 
 
-class Launcher(Generic[Returned]):
+class Launcher[Returned]:
     """The plan's launcher, set to call `function`, which is pickled."""
 
     def __init__(self, plan: Plan, function: Callable[[Job], Returned]) -> None:
@@ -41,5 +38,5 @@ class Launcher(Generic[Returned]):
         return [each.return_value for each in self._launcher.launch(batch, initial_job_idx=first)]
 
 
-def _call_on_job(function: Callable[[Job], Returned], config: DictConfig) -> Returned:
+def _call_on_job[Returned](function: Callable[[Job], Returned], config: DictConfig) -> Returned:
     return function(build_job(json.loads(urlsafe_b64decode(config.job))).job)

@@ -75,7 +75,7 @@ class WordReader:
             if not override.is_sweep_override():
                 return [override]
             values = list(islice(override.sweep_string_iterator(), MOST_JOBS + 1))
-        except (HydraException, ValueError, ArithmeticError):
+        except HydraException, ValueError, ArithmeticError:
             raise InputError(
                 f"Cannot read {key}={word.value}. A value is a number, a name or a list [a,b]; "
                 "with -m, also a,b,c or range(0,10) or logspace(0.001,10,9)."

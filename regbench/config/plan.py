@@ -1,12 +1,10 @@
 """From words to the jobs that they ask for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hydra.core.override_parser.types import Override
 from hydra.types import RunMode
@@ -29,9 +27,7 @@ from regbench.config.words import Word, job_word
 from regbench.data.frame import Frames
 from regbench.errors import InputError
 from regbench.plugins import is_estimator, named_class
-
-if TYPE_CHECKING:
-    from regbench.runner import Progress
+lazy from regbench.runner import Progress
 
 _TEXT_KEYS = ("cv.column", "tracking.uri", "tracking.experiment", "cluster", "predictions")
 _READINGS = {str: Reading.TEXT, str | None: Reading.TEXT, tuple[str, ...]: Reading.NAMES}

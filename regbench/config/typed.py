@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from regbench.config.words import key_hint
 from regbench.errors import InputError
 
-Spec = TypeVar("Spec")
 Node = dict[str, Any]
 
 _type_hints = cache(get_type_hints)
@@ -23,7 +22,7 @@ _IN_PLAIN_WORDS = {
 }
 
 
-def build(
+def build[Spec](
     spec: type[Spec], prefix: str, node: Mapping[str, Any], other_keys: Sequence[str] = ()
 ) -> Spec:
     """Fill a dataclass from a config node, holding each value to its field's type."""

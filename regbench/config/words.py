@@ -19,7 +19,7 @@ class Word:
     value: str | None  # None if there is no =
 
     @classmethod
-    def parse(cls, text: str) -> "Word":
+    def parse(cls, text: str) -> Word:
         name, equals, value = text.partition("=")
         return cls(name, value if equals else None)
 

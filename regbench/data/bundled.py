@@ -1,18 +1,15 @@
 """The small real tables that come with scikit-learn."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
+lazy from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits
+lazy from sklearn.utils import Bunch
 
 from regbench.data.dataset import Dataset, refuse_fold_column
 from regbench.schema import Schema
-
-if TYPE_CHECKING:
-    from sklearn.utils import Bunch
 
 
 @dataclass(frozen=True)
@@ -20,7 +17,6 @@ class Diabetes:
     is_fixed: ClassVar[bool] = True
 
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
-        from sklearn.datasets import load_diabetes
 
         return _dataset(load_diabetes(scaled=False), "progression", fold_column)
 
@@ -32,7 +28,6 @@ class BreastCancer:
     positive: str | None = None
 
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
-        from sklearn.datasets import load_breast_cancer
 
         return _dataset(load_breast_cancer(), "diagnosis", fold_column)
 
@@ -44,7 +39,6 @@ class Digits:
     positive: str | None = None
 
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
-        from sklearn.datasets import load_digits
 
         return _dataset(load_digits(), "digit", fold_column)
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 from regbench.data.columns.options import TableOptions
 from regbench.data.dataset import Dataset
 from regbench.errors import InputError
+lazy from regbench.data.columns.to_dataset import read_file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +24,5 @@ class File(TableOptions):
             )
 
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
-        # Imported late: it loads pyarrow, which planning a sweep does not need.
-        from regbench.data.columns.to_dataset import read_file
 
         return read_file(str(self.path), self, fold_column)

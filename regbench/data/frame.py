@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
+
+lazy from pandas import DataFrame
 
 from regbench.data.columns.options import TableOptions
 from regbench.data.dataset import Dataset
 from regbench.errors import InputError
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+lazy from regbench.data.columns.to_dataset import read_frame
 
 
 class Frames(NamedTuple):
@@ -29,6 +29,5 @@ class Frame(TableOptions):
         )
 
     def read(self, frames: Frames, fold_column: str | None) -> Dataset:
-        from regbench.data.columns.to_dataset import read_frame
 
         return read_frame(frames.data, frames.test, self, fold_column)

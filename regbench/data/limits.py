@@ -3,6 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
+lazy import psutil
+
 from regbench.errors import InputError
 
 MAX_ROWS = 100_000_000
@@ -18,7 +20,6 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def available_memory() -> int:
-    import psutil
 
     available = int(psutil.virtual_memory().available)
     # psutil sees the host, not the container. The file is absent, or says "max", without a limit.

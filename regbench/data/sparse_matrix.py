@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy import sparse
 
 from regbench.arrays import Floats, Matrix
 from regbench.data.generators.response import LinearPopulation
@@ -20,7 +21,6 @@ class SparseMatrix(LinearPopulation):
             raise InputError(f"dataset.density must be above 0 and at most 1, not {self.density}.")
 
     def draw_features(self, rng: np.random.Generator) -> Matrix:
-        from scipy import sparse
 
         shape = self.n_samples, self.n_features
         entries = round(self.density * self.n_samples * self.n_features)

@@ -11,7 +11,7 @@ from regbench.data.generators.response import SIZE_REMEDY, LinearPopulation, req
 from regbench.data.limits import BYTES_PER_DENSE_CELL, require_memory
 from regbench.errors import require_choice
 
-STRUCTURES: dict[str, Callable[["Synthetic"], Structure]] = {
+STRUCTURES: dict[str, Callable[[Synthetic], Structure]] = {
     "blocks": lambda spec: Blocks(spec.correlation, spec.block_size),
     "ar1": lambda spec: Autoregressive(spec.correlation),
     "equal": lambda spec: Blocks(spec.correlation, spec.n_features),

@@ -40,6 +40,7 @@ from regbench.solvers.registry import load_solver, require_support, solver_class
 from regbench.training.checks import factors_by_name, make_sample
 from regbench.training.recipes import with_recipe
 from regbench.training.sample import Sample
+lazy from regbench.prediction.new_rows import rows_from_frame
 
 Tunable = str | float | Sequence[float]
 
@@ -242,7 +243,6 @@ class PenalizedEstimator(BaseEstimator):
         if not predictor.table_encoding:
             checks = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": "allow-nan"}
             return predictor.scores(validate_data(self, X, reset=False, **checks))
-        from regbench.prediction.new_rows import rows_from_frame
 
         if not hasattr(X, "infer_objects"):
             raise InputError("This model was fitted to text or dates, so X must be a DataFrame.")

@@ -1,9 +1,6 @@
 """The parameters and attributes that the estimators share, written once for `help()`."""
 
 from inspect import cleandoc
-from typing import TypeVar
-
-Class = TypeVar("Class", bound=type)
 
 _PARAMETERS = """Parameters
 ----------
@@ -75,7 +72,7 @@ feature_names_in_ : ndarray of str
     Only if X had names."""
 
 
-def documented(kind: Class) -> Class:
+def documented[Class: type](kind: Class) -> Class:
     """Put the shared sections where the class's docstring names them in braces."""
     text = cleandoc(kind.__doc__ or "").replace("{parameters}", _PARAMETERS)
     kind.__doc__ = text.replace("{attributes}", _ATTRIBUTES)

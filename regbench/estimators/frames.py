@@ -1,15 +1,17 @@
 """A DataFrame with text or dates, as the estimators take it."""
 
-from __future__ import annotations
-
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from pandas import DataFrame
 
 from regbench.arrays import Matrix
 from regbench.schema import NUMBER, Encoding
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+lazy from regbench.data.columns.encode import feature_matrix
+lazy from regbench.data.columns.inputs import choose_inputs
+lazy from regbench.data.tables.frames import frame_table
+lazy from regbench.data.tables.kinds import recognise
+lazy from regbench.data.tables.options import ReadOptions
 
 
 def needs_encoding(X: Any) -> bool:
@@ -24,11 +26,6 @@ def _numeric_positions(frame: DataFrame) -> list[int]:
 
 def encode_frame(frame: DataFrame) -> tuple[Encoding, Matrix]:
     """Every column of numbers is kept, as it would be in an array."""
-    from regbench.data.columns.encode import feature_matrix
-    from regbench.data.columns.inputs import choose_inputs
-    from regbench.data.tables.frames import frame_table
-    from regbench.data.tables.kinds import recognise
-    from regbench.data.tables.options import ReadOptions
 
     table = frame_table(frame := frame.infer_objects())
     kinds = {str(name): dtype for name, dtype in frame.dtypes.items()}

@@ -52,7 +52,7 @@ class Binning:
         if self.rows is not None:
             rows = np.unique(self.rows[start:end], return_inverse=True)[1]
             weights = np.bincount(rows, weights).astype(float)
-        return float(weights.sum() ** 2 / max(weights @ weights, np.finfo(float).tiny))
+        return float(weights.sum() ** 2 / max(float(weights @ weights), np.finfo(float).tiny))
 
     @cached_property
     def _relative_weights(self) -> Floats:

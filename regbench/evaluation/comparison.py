@@ -1,7 +1,5 @@
 """Paired comparison of methods that met the same data and the same folds."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -34,7 +34,7 @@ class Folds(ABC):
         """A label for each row, such that training sets mostly take a label's rows together."""
         return np.zeros(n_samples, np.intp)
 
-    def inner(self, fold: int) -> "Folds":
+    def inner(self, fold: int) -> Folds:
         """Folds within one training set."""
         raise NotImplementedError
 
@@ -65,7 +65,7 @@ class Partition(Folds):
         self,
         rows: Indices,
         labels: Indices,
-        split_anew: Callable[[Indices], "Partition"] | None = None,
+        split_anew: Callable[[Indices], Partition] | None = None,
     ) -> None:
         self.rows, self._split_anew = rows, split_anew
         used = np.bincount(labels) > 0
@@ -88,7 +88,7 @@ class Partition(Folds):
     def without(self, fold: int, other: int = -1) -> Indices:
         return self.rows[(self.labels != fold) & (self.labels != other)]
 
-    def among(self, rows: Indices) -> "Partition":
+    def among(self, rows: Indices) -> Partition:
         return Partition(rows, self.labels[np.searchsorted(self.rows, rows)])
 
     def cells(self, n_samples: int) -> Indices:
@@ -96,7 +96,7 @@ class Partition(Folds):
         labels[self.rows] = self.labels % _MAX_CELLS
         return labels
 
-    def inner(self, fold: int) -> "Partition":
+    def inner(self, fold: int) -> Partition:
         assert self._split_anew is not None
         return self._split_anew(self.without(fold))
 
@@ -139,7 +139,7 @@ class Forward(Folds):
         labels[self._rows] = self._periods * _MAX_CELLS // (self._count + 1)
         return labels
 
-    def inner(self, fold: int) -> "Forward":
+    def inner(self, fold: int) -> Forward:
         past = self._periods <= fold
         return Forward(self._rows[past], self._times[past], self._count)
 

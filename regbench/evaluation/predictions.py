@@ -25,7 +25,7 @@ class Prediction:
     l1_ratio: float = math.nan
 
     @staticmethod
-    def of(split: Split, scores: Floats, **chosen: float) -> "Prediction":
+    def of(split: Split, scores: Floats, **chosen: float) -> Prediction:
         return Prediction(split.test, len(split.train), scores, **chosen)
 
 

@@ -6,12 +6,9 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from multiprocessing.pool import ThreadPool
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-Item = TypeVar("Item")
-Output = TypeVar("Output")
 Progress = Callable[[str, int, int], None]  # what is under way, steps done, steps in all
 
 _blas = cache(ThreadpoolController)  # finding the libraries takes milliseconds
@@ -23,7 +20,9 @@ class Workers:
     pool: ThreadPool | None = None
     progress: Progress | None = None
 
-    def map(self, what: str, work: Callable[[Item], Output], items: Sequence[Item]) -> list[Output]:
+    def map[Item, Output](
+        self, what: str, work: Callable[[Item], Output], items: Sequence[Item]
+    ) -> list[Output]:
         report = self.progress or (lambda *_: None)
         report(what, 0, len(items))
         outputs = []

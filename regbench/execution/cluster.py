@@ -1,13 +1,12 @@
 """Jobs on a Dask cluster. Its workers need regbench, but neither the store nor the user's files."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING
+
+lazy from distributed import Client, KilledWorker, as_completed
 
 from regbench.data.dataset import Dataset
 from regbench.errors import InputError
@@ -22,9 +21,6 @@ from regbench.execution.work import (
     use_one_blas_thread,
 )
 from regbench.job import Job
-
-if TYPE_CHECKING:
-    from distributed import Client
 
 SECONDS_TO_CONNECT = 4  # longer suits a slow network, but delays the refusal of a wrong address
 _OTHER_CODE = (
@@ -43,7 +39,7 @@ def cluster_client(address: str) -> Iterator[Client]:
         ) from None
     try:
         client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         raise InputError(
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, and give "
             "the address that it prints, as in cluster=tcp://10.0.0.5:8786."
@@ -55,7 +51,6 @@ def cluster_client(address: str) -> Iterator[Client]:
 
 
 def on_cluster(client: Client, items: Sequence[WorkItem]) -> JobOutcomes:
-    from distributed import KilledWorker, as_completed
 
     datasets = {id(item.dataset): item.dataset for item in items}
     with warnings.catch_warnings():
@@ -75,7 +70,7 @@ def on_cluster(client: Client, items: Sequence[WorkItem]) -> JobOutcomes:
             outcome = future.result()
         except KilledWorker:
             outcome = WORKER_DIED
-        except (CancelledError, OSError):
+        except CancelledError, OSError:
             raise InputError(
                 "The Dask scheduler was lost. Run the command again to do the jobs that are left."
             ) from None

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from regbench.job import Job
 from regbench.tracking import names
-
-if TYPE_CHECKING:
-    from regbench.report.leaderboard import Leaderboard
-    from regbench.report.studies.base import Finding, Study
-    from regbench.tracking.store import Store
+lazy from regbench.report.leaderboard import Leaderboard, leaderboards
+lazy from regbench.report.studies.base import Finding, Study
+lazy from regbench.tracking.dashboard.publish import publish_sweep
+lazy from regbench.tracking.faults import STORE_FAULTS, describe_fault
+lazy from regbench.tracking.history import sweep_runs
+lazy from regbench.tracking.store import Store
+lazy from regbench.tracking.summary import Summary, figure_location, winning_runs, write_summary
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,6 @@ def conclude_sweep(
     notify: Callable[[str], None],
 ) -> Conclusion | None:
     """Rank the jobs that finished, which come by run id, and log the summary."""
-    # Imported late, so that a sweep's workers start before these slow imports.
-    from regbench.report.leaderboard import leaderboards
-    from regbench.tracking.dashboard.publish import publish_sweep
-    from regbench.tracking.faults import STORE_FAULTS, describe_fault
-    from regbench.tracking.history import sweep_runs
-    from regbench.tracking.summary import Summary, figure_location, winning_runs, write_summary
 
     runs = [run for run in sweep_runs(store, sweep, finished) if run.run_id in finished]
     if not runs:

@@ -1,11 +1,8 @@
 """Where the jobs of a sweep run."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
 
 from regbench.config.launchers import Launcher, uses_launcher
 from regbench.config.plan import Plan
@@ -26,9 +23,7 @@ from regbench.execution.work import (
     use_one_blas_thread,
 )
 from regbench.solvers.warmup import compile_kernels, kernels_are_cached
-
-if TYPE_CHECKING:
-    from regbench.runner import Progress
+lazy from regbench.runner import Progress
 
 
 @contextmanager

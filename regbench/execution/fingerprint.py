@@ -49,7 +49,7 @@ def current_draw(job: Job) -> str | None:
     """The digest of what the job's generator draws today, or None if it fails."""
     try:
         return load_dataset(job.dataset, job.seed, job.cv.column).schema.content
-    except (Exception, SystemExit):  # the job will meet the fault again, and report it
+    except Exception, SystemExit:  # the job will meet the fault again, and report it
         return None
 
 

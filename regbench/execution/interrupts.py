@@ -5,12 +5,9 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from typing import TypeVar
-
-Value = TypeVar("Value")
 
 
-def interruptibly(work: Callable[[], Value]) -> Value:
+def interruptibly[Value](work: Callable[[], Value]) -> Value:
     """Python handles Ctrl-C only between calls into compiled code, which can take minutes each.
 
     So another thread does the work. On Ctrl-C it is abandoned, and the process should end.

@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from regbench.config.job_config import PlannedJob
-    from regbench.execution.conclusion import Conclusion
-    from regbench.report.leaderboard import Leaderboard
-    from regbench.result import Result
-    from regbench.runner import Progress
-    from regbench.tracking.resume import EarlierRun
+lazy from regbench.config.job_config import PlannedJob
+lazy from regbench.execution.conclusion import Conclusion
+lazy from regbench.report.leaderboard import Leaderboard
+lazy from regbench.result import Result
+lazy from regbench.runner import Progress
+lazy from regbench.tracking.resume import EarlierRun
 
 Notify = Callable[[str], None]
 

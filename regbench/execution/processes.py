@@ -3,8 +3,6 @@
 The standard pools give up on every job when one worker dies, and cannot stop a running job.
 """
 
-from __future__ import annotations
-
 import multiprocessing
 import os
 import signal
@@ -100,7 +98,7 @@ class _Worker:
         """None if the worker died."""
         try:
             return self.pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return None
 
     def stop(self) -> None:

@@ -13,6 +13,7 @@ from regbench.report.page import SIGNATURE
 from regbench.report.studies.base import Finding
 from regbench.report.tables import EXPORTED, leaderboard_csv
 from regbench.tracking.connection import connect
+lazy from regbench.tracking.stored_comparison import read_comparison
 
 _OPENINGS = {"report": SIGNATURE, "csv": ",".join(EXPORTED[:6])}
 RANKING_KEYS = ("sweep", *_OPENINGS)
@@ -34,8 +35,6 @@ def rank_stored_runs(words: Mapping[str, str], listener: Listener) -> Ranking:
     if len({path.resolve() for path in files.values()}) < len(files):
         raise InputError("report and csv name the same file. Give each its own.")
     store = connect(tracking_from(words), listener.notify)
-
-    from regbench.tracking.stored_comparison import read_comparison
 
     with listener.progress() as progress:
         progress("Reading runs", 0, 0)

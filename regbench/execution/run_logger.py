@@ -1,11 +1,8 @@
 """Logging a plan's runs to the store. MLflow is imported on first use."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from regbench.errors import InputError
 from regbench.execution.fingerprint import code_digest, fingerprint, generator_digest
@@ -13,17 +10,17 @@ from regbench.execution.interrupts import uninterrupted
 from regbench.execution.listener import Notify
 from regbench.execution.notices import notice_after
 from regbench.tracking.connection import connect
-
-if TYPE_CHECKING:
-    from regbench.config.job_config import PlannedJob
-    from regbench.config.plan import Plan
-    from regbench.data.dataset import Schema
-    from regbench.execution.work import Failure
-    from regbench.result import Result
-    from regbench.tracking.fits import Provenance
-    from regbench.tracking.record import RunRecord
-    from regbench.tracking.resume import EarlierRun
-    from regbench.tracking.store import Store
+lazy from regbench.config.job_config import PlannedJob
+lazy from regbench.config.plan import Plan
+lazy from regbench.data.dataset import Schema
+lazy from regbench.execution.work import Failure
+lazy from regbench.result import Result
+lazy from regbench.tracking.faults import STORE_FAULTS, describe_fault
+lazy from regbench.tracking.fits import Provenance, failure_record, fit_record
+lazy from regbench.tracking.model import log_model
+lazy from regbench.tracking.record import RunRecord
+lazy from regbench.tracking.resume import EarlierRun, earlier_runs
+lazy from regbench.tracking.store import Store
 
 # Before a slow write is reported. Less would alarm on a busy server; more would look like a hang.
 _QUIET_SECONDS = 15
@@ -64,19 +61,16 @@ class RunLogger:
         seconds: float,
         figures: Mapping[str, bytes] | None = None,
     ) -> str:
-        from regbench.tracking.fits import fit_record
 
         record = fit_record(self._provenance(planned, result.schema), result, seconds, figures)
         return self._write(record)
 
     def log_failure(self, planned: PlannedJob, schema: Schema | None, failure: Failure) -> None:
-        from regbench.tracking.fits import failure_record
 
         record = failure_record(self._provenance(planned, schema), failure.cause, failure.traceback)
         self._write(record)
 
     def log_model(self, run_id: str) -> None:
-        from regbench.tracking.model import log_model
 
         with self.explaining_faults(), self.deferring_interrupts():
             log_model(self.store.client, run_id)
@@ -90,7 +84,6 @@ class RunLogger:
 
     @contextmanager
     def explaining_faults(self) -> Iterator[None]:
-        from regbench.tracking.faults import STORE_FAULTS, describe_fault
 
         try:
             yield
@@ -107,7 +100,6 @@ class RunLogger:
         return uninterrupted() if self.is_local else nullcontext()
 
     def _earlier(self, fingerprints: Container[str], status: str) -> Iterator[EarlierRun]:
-        from regbench.tracking.resume import earlier_runs
 
         return earlier_runs(self.store, code_digest(), fingerprints, status)
 
@@ -120,7 +112,6 @@ class RunLogger:
             return self.store.write_run(record)
 
     def _provenance(self, planned: PlannedJob, schema: Schema | None) -> Provenance:
-        from regbench.tracking.fits import Provenance
 
         return Provenance(
             name=self.name(planned),

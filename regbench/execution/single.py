@@ -16,6 +16,7 @@ from regbench.job import Job
 from regbench.report.predictions import PREDICTIONS_OPENING, held_out_csv
 from regbench.result import Result
 from regbench.runner import check_job, run_job
+lazy from regbench.report.run_figures import run_figures
 
 
 def run_single(
@@ -48,7 +49,6 @@ def run_single(
             listener.notify(f"Wrote the held-out predictions to {out}.")
 
         progress("Logging the run", 0, 0)
-        from regbench.report.run_figures import run_figures
 
         figures = run_figures(result)
         with logger.deferring_interrupts():

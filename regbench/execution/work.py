@@ -1,7 +1,5 @@
 """A job as a worker gets it, and what the worker sends back."""
 
-from __future__ import annotations
-
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence

@@ -86,7 +86,7 @@ class Features:
     one_hot: Indices | None  # for each of them, which text column it is a level of, or −1
 
     @staticmethod
-    def learn(plugin: Plugin, rows: TrainingRows) -> "Features":
+    def learn(plugin: Plugin, rows: TrainingRows) -> Features:
         one_hot = rows.encoding.one_hot if rows.encoding else None
         recipe, means = plugin.build(Recipe), observed_means(rows.X, rows.weights)
         found = recipe.learn(replace(rows, X=as_taken_by(recipe, rows.X))) if recipe.learns else {}
@@ -155,7 +155,7 @@ class Features:
         }
 
     @staticmethod
-    def from_plain(stored: Mapping[str, Any], names: tuple[str, ...]) -> "Features":
+    def from_plain(stored: Mapping[str, Any], names: tuple[str, ...]) -> Features:
         learnt = {
             name: np.array(one["values"], one["dtype"]).reshape(one["shape"])
             for name, one in stored["learnt"].items()

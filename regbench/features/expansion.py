@@ -4,8 +4,6 @@ Every term is a factor, or the product of two. A factor depends on one source co
 all the levels of a text column), and is either a piece of it or its fitted effect.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -94,7 +92,7 @@ class Expansion:
 
     def extended(self, factors: Sequence[Factor] = (), terms: Sequence[Term] = ()) -> Expansion:
         def joined(old: Any, new: Sequence[Any]) -> Any:
-            return type(old)(*map(np.append, old, _arrays(type(old), new)))
+            return type(old)(*map(np.append, old, _arrays(type(old), new), strict=True))
 
         return replace(self, factors=joined(self.factors, factors), terms=joined(self.terms, terms))
 

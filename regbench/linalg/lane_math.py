@@ -11,7 +11,7 @@ processor's own instructions do.
 import math
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -24,7 +24,7 @@ from numba.extending import lower_builtin, lower_cast, models, overload, registe
 from regbench.compiled import routine
 
 LANES = 8
-Lanes: TypeAlias = Any
+type Lanes = Any
 FUNCTIONS = ("abs", "exp", "log", "log1p", "maximum", "minimum", "sign", "sqrt", "where")
 
 _BITS = ir.VectorType(ir.IntType(64), LANES)

@@ -81,7 +81,7 @@ def blank(n_rows: int) -> Floats:
 
 
 @routine
-def blank_single(n_rows: int) -> Floats:
+def blank_single(n_rows: int) -> np.ndarray:
     space = np.zeros((n_rows + 1) * LANES, np.float32)
     skipped = -np.intp(space.ctypes.data // 4) % LANES
     return space[skipped : skipped + n_rows * LANES].reshape(n_rows, LANES)

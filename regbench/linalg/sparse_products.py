@@ -21,7 +21,7 @@ class Columns(NamedTuple):
     n_rows: int
 
     @staticmethod
-    def of(matrix: sparse.csc_array) -> "Columns":
+    def of(matrix: sparse.csc_array) -> Columns:
         starts, rows = matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32)
         return Columns(starts, rows, matrix.data, matrix.shape[0])
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.optimize import brentq
 
 from regbench.arrays import Floats, Indices
 
@@ -87,7 +88,6 @@ class Loss(ABC):
     @np.errstate(all="ignore")
     def null_scores(self, targets: Floats, weights: Floats) -> Floats:
         """The best constant score of each output, for weights that sum to 1."""
-        from scipy.optimize import brentq
 
         def slope(score: float) -> float:
             return self.evaluate(np.full_like(targets, score), targets).gradient[0] @ weights

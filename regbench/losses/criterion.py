@@ -17,7 +17,7 @@ class Criterion:
     metric: Metric
 
     @staticmethod
-    def of(loss: Loss, choice: str) -> "Criterion":
+    def of(loss: Loss, choice: str) -> Criterion:
         metric, known = chosen_metric(choice, loss.metric), loss.metric_names
         if metric.name not in known:
             choices = ", ".join(name.replace("_", "-") for name in known if name in METRICS)

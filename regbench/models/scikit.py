@@ -6,6 +6,16 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from sklearn.base import is_classifier, is_regressor
+lazy from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+lazy from sklearn.pipeline import Pipeline
+lazy from sklearn.utils import get_tags
+lazy from sklearn.utils.validation import has_fit_parameter
 
 from regbench.arrays import Floats, Matrix
 from regbench.errors import InputError, UnsupportedError
@@ -40,7 +50,6 @@ class Boosting(Model):
             )
 
     def fit(self, rows: TrainingRows) -> Predict:
-        from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
         strata, weights = rows.loss.strata(rows.y), _weights(rows)
         is_classifier = bool(rows.loss.prediction_shape)
@@ -79,7 +88,6 @@ class Forest(Model):
             raise InputError("model.n_trees and model.min_leaf must each be 1 or more.")
 
     def fit(self, rows: TrainingRows) -> Predict:
-        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
         is_classifier = bool(rows.loss.prediction_shape)
         estimator = (RandomForestClassifier if is_classifier else RandomForestRegressor)(
@@ -107,7 +115,6 @@ class Estimator(Model):
     takes_sparse = True
 
     def fit(self, rows: TrainingRows) -> Predict:
-        from sklearn.utils import get_tags
 
         estimator = build_estimator(self.target, self.options)
         name, tags = type(estimator).__name__, get_tags(estimator).input_tags
@@ -134,7 +141,6 @@ class Estimator(Model):
 
 
 def _require_kind(estimator: Any, has_classes: bool) -> None:
-    from sklearn.base import is_classifier, is_regressor
 
     name = type(estimator).__name__
     if not (is_classifier if has_classes else is_regressor)(estimator):
@@ -152,8 +158,6 @@ def _weights(rows: TrainingRows) -> Floats | None:
 
 
 def _weight_arguments(estimator: Any, rows: TrainingRows) -> dict[str, Floats]:
-    from sklearn.pipeline import Pipeline
-    from sklearn.utils.validation import has_fit_parameter
 
     if not np.ptp(rows.weights):
         return {}
@@ -182,7 +186,6 @@ def _with_short_indices(X: Matrix) -> Matrix:
 
 
 def _predicting(estimator: Any) -> Predict:
-    from sklearn.base import is_classifier
 
     def predict(X: Matrix) -> ArrayLike:
         with one_openmp_thread():

@@ -32,13 +32,13 @@ class Design:
     def by_rows(self) -> Columns:
         return Columns.of(sparse.csr_array(self.matrix).T)
 
-    def columns(self, features: Indices) -> "Design":
+    def columns(self, features: Indices) -> Design:
         """For ascending features."""
         if len(features) == len(self.offsets):
             return self
         return Design(take_columns(self.matrix, features), self.offsets[features], self.weights)
 
-    def scaled(self, multipliers: Floats) -> "Design":
+    def scaled(self, multipliers: Floats) -> Design:
         matrix = self.matrix * multipliers
         matrix = sparse.csc_array(matrix) if self.is_sparse else matrix
         return Design(matrix, self.offsets * multipliers, self.weights)

@@ -60,7 +60,7 @@ class Problem(ABC):
 
     @property
     @abstractmethod
-    def rows(self) -> "RowProblem":
+    def rows(self) -> RowProblem:
         """The same problem, with its rows at hand."""
 
     @property
@@ -72,7 +72,7 @@ class Problem(ABC):
     def evaluate(self, path: Path) -> Derivatives: ...
 
     @abstractmethod
-    def on(self, features: Indices) -> "Problem":
+    def on(self, features: Indices) -> Problem:
         """The problem with only these features, which are ascending."""
 
 
@@ -85,7 +85,7 @@ class RowProblem(Problem):
         self.null = Path.of(np.zeros((1, loss.outputs, 0)), intercepts)
 
     @property
-    def rows(self) -> "RowProblem":
+    def rows(self) -> RowProblem:
         return self
 
     @cached_property
@@ -95,11 +95,11 @@ class RowProblem(Problem):
     def evaluate(self, path: Path) -> Derivatives:
         return evaluate_rows(self.loss, self.design, self.targets, path)
 
-    def scaled(self, multipliers: Floats) -> "RowProblem":
+    def scaled(self, multipliers: Floats) -> RowProblem:
         design = self.design.scaled(multipliers)
         return RowProblem(self.loss, design, self.targets, self.column_sds * multipliers)
 
-    def on(self, features: Indices) -> "RowProblem":
+    def on(self, features: Indices) -> RowProblem:
         if len(features) == self.n_features:
             return self
         design = self.design.columns(features)
@@ -148,7 +148,7 @@ class MomentProblem(Problem):
             losses.repeat(2).reshape(-1, 2), gradients[:, np.newaxis], path.intercepts
         )
 
-    def on(self, features: Indices) -> "MomentProblem":
+    def on(self, features: Indices) -> MomentProblem:
         if len(features) == self.n_features:
             return self
         return MomentProblem(

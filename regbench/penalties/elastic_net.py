@@ -47,7 +47,7 @@ class ElasticNet(Penalty):
     l2: float  # 1 − a, kept apart: for a target in the trillions, the subtraction would lose it
 
     @staticmethod
-    def ridge(n_features: int) -> "ElasticNet":
+    def ridge(n_features: int) -> ElasticNet:
         return ElasticNet(0.0, 1.0, factors=np.ones(n_features))
 
     def rates(self, lambdas: Floats) -> Floats:

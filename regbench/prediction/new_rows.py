@@ -1,12 +1,10 @@
 """New rows, from a file or a data frame, turned into the features that a model was fitted to."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.data.columns import matching
@@ -24,9 +22,6 @@ from regbench.features.levels import new_level_effects
 from regbench.features.log_target import overshoots
 from regbench.prediction.predictor import Predictor
 from regbench.schema import BLANK, DATE, Category
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _MOST_FAR_COLUMNS = 5  # to name
 

@@ -1,7 +1,5 @@
 """A fitted model with its encoding: all that prediction needs, stored as plain JSON."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict, dataclass
 

@@ -4,12 +4,9 @@ Hinges at a few knots give a smooth bend with one coefficient. Ramps between man
 as a tree's split does. Both are penalized harder than the column itself.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,9 +19,7 @@ from regbench.features.expansion import Expansion, Factor
 from regbench.features.missing import filled, observed_means
 from regbench.features.rows import TrainingRows
 from regbench.recipes.pieces import Columns, with_terms
-
-if TYPE_CHECKING:
-    from regbench.recipes.pilot import Pilot
+lazy from regbench.recipes.pilot import Pilot, thinned
 
 # These settings were chosen on the development tables of `benchmarks.accuracy`.
 _HINGE_FACTOR, _RAMP_FACTOR = 1.5, 2.0
@@ -48,7 +43,6 @@ class Curves(Expanding):
             raise InputError(f"features.stiffness must be above 0, not {self.stiffness}.")
 
     def learn(self, rows: TrainingRows) -> Mapping[str, ArrayLike]:
-        from regbench.recipes.pilot import Pilot, thinned  # prediction needs no solver
 
         columns, some = Columns(rows), thinned(rows)
         expansion = columns.expansion(self.clips, self.missing_flags)

@@ -7,13 +7,10 @@
   has an effect alone.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import ndtri
@@ -23,9 +20,7 @@ from regbench.features.expansion import EFFECT_LIMIT, Expansion, Factor, Term
 from regbench.features.rows import TrainingRows
 from regbench.recipes.curves import LEVEL, Curves, marginal_strengths
 from regbench.recipes.pieces import Columns
-
-if TYPE_CHECKING:
-    from regbench.recipes.pilot import Pilot
+lazy from regbench.recipes.pilot import Pilot
 
 # Penalty factors. Those of corners are higher, since they are picked from far more candidates.
 _PRODUCT_FACTOR, _CORNER_FACTOR = 2.0, 4.0
@@ -41,7 +36,6 @@ _MOST_DIRECTIONS = 3  # of the residuals of many classes
 @dataclass(frozen=True)
 class Interactions(Curves):
     def finished(self, columns: Columns, rows: TrainingRows, curves: Expansion) -> Expansion:
-        from regbench.recipes.pilot import Pilot
 
         pilot = Pilot.fit(rows, curves)
         strongest, sds = pilot.effects(columns.sources)

@@ -83,7 +83,7 @@ class Columns:
     def knots(self, column: int, n_parts: int) -> list[float]:
         """Round numbers near its quantiles. A common value counts for one part at the most."""
         values, counts = self.distinct(column)
-        n_parts = min(n_parts, counts.sum() // FEWEST_ROWS)
+        n_parts = min(n_parts, int(counts.sum()) // FEWEST_ROWS)
         if len(values) < 3 or n_parts < 2:
             return []
         totals = np.cumsum(counts.clip(max=counts.sum() / n_parts))

@@ -34,13 +34,13 @@ class Pilot:
     variances: Floats  # of each row's residuals, as the loss would have it, up to a factor
 
     @staticmethod
-    def fit(rows: TrainingRows, expansion: Expansion, cost: float = 3.0) -> "Pilot":
+    def fit(rows: TrainingRows, expansion: Expansion, cost: float = 3.0) -> Pilot:
         """`cost` is that of a coefficient, where AIC's is 1."""
         X, loss, factors = expansion.transform(rows.X), rows.loss, expansion.penalty_factors
         sample = make_sample(X, rows.y, rows.weights, loss, [""] * X.shape[1], standardize=True)
         training = TrainingSet.of(sample, sample.rows)
         shares = rows.weights / rows.weights.sum()
-        fit = _best_fit(training.problem, factors, cost * shares @ shares)
+        fit = _best_fit(training.problem, factors, cost * float(shares @ shares))
         model = training.in_data_units(fit)
         (scores,) = training.scores(sample.rows, model)
         terms = loss.evaluate(scores, targets := loss.targets(rows.y))

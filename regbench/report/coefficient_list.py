@@ -11,6 +11,7 @@ from regbench.report.effects import EffectScale
 from regbench.report.leaderboard import Leaderboard
 from regbench.report.runs import FinishedRun, has_terms
 from regbench.report.text import counted
+lazy from regbench.report.figures.effects import effects_png
 
 FIRST_LISTED = 10  # the others are a click away
 MOST_LISTED = 200  # more would make the page large; coefficients.csv has them all
@@ -55,7 +56,6 @@ def winners_effects(board: Leaderboard) -> CoefficientList | None:
 def run_effects(run: FinishedRun, title: str) -> CoefficientList | None:
     if not (has_terms(run.params) and run.coefficients and (effects := run.effects())):
         return None
-    from regbench.report.figures.effects import effects_png
 
     parts = effects[:FIRST_LISTED], effects[FIRST_LISTED:]
     sizes = [cell for part in parts for cell in numbers([one.importance for one in part], 3)]

@@ -15,12 +15,12 @@ class EffectScale(NamedTuple):
     has_own_loss: bool  # whose link is not known by name
 
     @classmethod
-    def of_result(cls, result: Result) -> "EffectScale":
+    def of_result(cls, result: Result) -> EffectScale:
         schema, job = result.schema, result.job
         return cls(schema.target_name, schema.classes or (), job.log_target, bool(job.loss))
 
     @classmethod
-    def of_run(cls, run: FinishedRun) -> "EffectScale":
+    def of_run(cls, run: FinishedRun) -> EffectScale:
         assert run.coefficients
         stored, params = run.coefficients(), run.params
         return cls(stored.target, stored.classes, "features.log_target" in params, "loss" in params)

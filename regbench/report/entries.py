@@ -1,7 +1,5 @@
 """What a leaderboard lists: each method over its seeds, and curves of methods along one key."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -196,7 +196,7 @@ def _recovery(fit: ShownFit, stored: StoredCoefficients) -> str:
     if (true := stored.columns.get("true")) is None:
         return ""
     real, chosen = true.any(axis=0), stored.columns["coefficient"].any(axis=0)
-    found = f"{np.sum(real & chosen):,} of {counted(real.sum(), 'true feature')} found"
+    found = f"{np.sum(real & chosen):,} of {counted(int(real.sum()), 'true feature')} found"
     risk = _named(fit, {"relative_risk": "relative risk"})
     return ", ".join([found, f"{np.sum(chosen & ~real):,} false", *risk])
 

@@ -1,7 +1,5 @@
 """Runs → one leaderboard for each dataset and its folds."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace

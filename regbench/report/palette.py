@@ -1,17 +1,12 @@
 """The colours of figures, and of runs in MLflow's UI."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from colorsys import hls_to_rgb
 from itertools import chain, count
-from typing import TYPE_CHECKING
 
 from regbench.report.text import natural_order
-
-if TYPE_CHECKING:
-    from regbench.report.leaderboard import Leaderboard
+lazy from regbench.report.leaderboard import Leaderboard
 
 INK, MUTED, FAINT = "#1f2937", "#6b7280", "#cbd0d8"
 # Far enough apart for the common kinds of colour blindness.

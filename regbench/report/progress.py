@@ -1,7 +1,5 @@
 """Progress on stderr. Quick work shows nothing."""
 
-from __future__ import annotations
-
 import sys
 import threading
 import time
@@ -9,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from rich.console import Console, RenderableType
 from rich.live import Live
@@ -18,9 +15,7 @@ from rich.spinner import Spinner
 from rich.table import Table
 
 from regbench.report.console import plain, warn
-
-if TYPE_CHECKING:
-    from regbench.runner import Progress
+lazy from regbench.runner import Progress
 
 QUIET_SECONDS = 1.0  # before anything shows: less would flicker, more would look like a hang
 LOG_LINE_SECONDS = 10.0  # between lines, where stderr is a file and cannot be redrawn

@@ -1,12 +1,9 @@
 """Finished runs as the reports see them, and how they are told apart by name."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from regbench.arrays import Floats
 from regbench.features.effects import Effect
@@ -16,8 +13,6 @@ from regbench.report.text import typeable
 from regbench.result import FoldScore, History, PathSummary
 
 Params = Mapping[str, str]  # logged params, such as {"penalty": "lasso", "cv.folds": "5"}
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 # Picking the best of several values of these is tuning, done on the rows that give the score.
 TUNABLE = ("lambda", *(f"penalty.{key}" for key in ("lambda1", "lambda2", *PENALTY_SHARES)))
@@ -107,7 +102,9 @@ def frozen(params: Params, without: str = "") -> Hashable:
     return frozenset(item for item in params.items() if item[0] != without)
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+def grouped[Item, Key: Hashable](
+    items: Iterable[Item], key: Callable[[Item], Key]
+) -> dict[Key, list[Item]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)

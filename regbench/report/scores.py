@@ -1,19 +1,14 @@
 """Several metrics in one line."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regbench.metrics import METRICS, Metric
 from regbench.report.predictions import chosen_classes
 from regbench.report.text import counted, nines, number
-
-if TYPE_CHECKING:
-    from regbench.prediction.new_rows import NewRows
-    from regbench.prediction.predictor import Predictor
+lazy from regbench.prediction.new_rows import NewRows
+lazy from regbench.prediction.predictor import Predictor
 
 _RARE = 0.2  # of the rows
 _LABELS = {"rmse": "RMSE", "r2": "R²", **{name: one.label for name, one in METRICS.items()}}

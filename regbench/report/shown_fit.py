@@ -1,7 +1,5 @@
 """One fit as its summary and figures need it, whether it is fresh or read from the store."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 

@@ -86,12 +86,12 @@ class Task:
         kinds = type(self.problem.loss), type(self.penalty)
         return Needs(self.has_l1, bool((factors != 1).any()), not factors.all(), *kinds)
 
-    def at(self, lambdas: Floats, start: Path | None = None) -> "Task":
+    def at(self, lambdas: Floats, start: Path | None = None) -> Task:
         task = replace(self, lambdas=lambdas, start=start)
         vars(task)["certificates"] = self.certificates  # it is the same objective
         return task
 
-    def on(self, features: Indices) -> "Task":
+    def on(self, features: Indices) -> Task:
         """With only these features, which are ascending and hold the start's."""
         if len(features) == self.problem.n_features:
             return self
@@ -142,7 +142,7 @@ class Solver(ABC):
             return self.refusal(needs) or f"does not support the loss {needs.loss.__name__}"
         return self.refusal(needs)
 
-    def attempts(self, task: Task) -> Iterator["Solver"]:
+    def attempts(self, task: Task) -> Iterator[Solver]:
         """The solvers to try, each only if the one before misses the tolerance."""
         yield self
 

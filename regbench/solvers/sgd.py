@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy from sklearn.linear_model import SGDClassifier, SGDRegressor
 
 from regbench.losses.logistic import Logistic
 from regbench.losses.softmax import Softmax
@@ -54,7 +55,6 @@ class StochasticDescent(Descent):
             yield epoch, path
 
     def _estimators(self, task: Task) -> list[Any]:
-        from sklearn.linear_model import SGDClassifier, SGDRegressor
 
         problem = task.problem.rows
         kind, loss = SGDRegressor, "squared_error"

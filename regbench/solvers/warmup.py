@@ -76,7 +76,7 @@ def _exercise_direct_solvers() -> None:
 
 def _task(layout: Callable[[Floats], Matrix], loss: Loss) -> Task:
     X, rows = layout(np.vander(np.arange(6.0), 3)), np.arange(6)
-    sample = Sample(X, rows % 2.0, np.ones(6), loss, True, rows[:0])
+    sample = Sample(X, (rows % 2).astype(float), np.ones(6), loss, True, rows[:0])
     problem = TrainingSet.of(sample.pooled_by(rows % 2), rows).problem
     return Task(problem, ElasticNet.ridge(3), np.ones(1), tol=1e-3)
 

@@ -9,6 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Thread
 
+lazy import requests
+lazy from sqlalchemy import NullPool, create_engine, exc, make_url
+
 from regbench.errors import InputError
 
 DEFAULT_URI = "sqlite:///mlflow.db"
@@ -67,7 +70,6 @@ class Tracking:
     def sqlite_file(self) -> Path | None:
         if self.scheme != "sqlite":
             return None
-        from sqlalchemy import make_url
 
         name = make_url(self.address).database if ":///" in self.address else None
         if not name or name == ":memory:":
@@ -99,7 +101,6 @@ def _first_fault(probe: Callable[[str], str | None], uri: str) -> str | None:
 
 
 def _probe_server(uri: str) -> str | None:
-    import requests
 
     insecure = os.environ.get("MLFLOW_TRACKING_INSECURE_TLS", "").lower() in ("true", "1")
     try:
@@ -120,7 +121,6 @@ def _probe_server(uri: str) -> str | None:
 
 
 def _probe_database(uri: str) -> str | None:
-    from sqlalchemy import NullPool, create_engine, exc
 
     try:
         engine = create_engine(uri, poolclass=NullPool)
@@ -131,7 +131,7 @@ def _probe_database(uri: str) -> str | None:
         return f"its driver, {error.name}, is not installed"
     except exc.DBAPIError as error:
         return str(error.orig).splitlines()[0].rstrip(".")
-    except (exc.SQLAlchemyError, ValueError):
+    except exc.SQLAlchemyError, ValueError:
         return "the address is malformed (escape special characters in a password as %XX)"
     return None
 

@@ -3,15 +3,14 @@
 Readers take columns by name and ignore others, so a later release may add some.
 """
 
-from __future__ import annotations
-
 import csv
 import io
 import json
 from dataclasses import astuple, fields
-from typing import TYPE_CHECKING, Any, get_type_hints
+from typing import Any, get_type_hints
 
 import numpy as np
+lazy from mlflow.entities import Run
 
 from regbench.data.tables.export import csv_text
 from regbench.features.effects import Effect, effects_from_json, effects_json
@@ -19,11 +18,7 @@ from regbench.report.runs import StoredCoefficients
 from regbench.result import FoldScore, History, PathSummary, Result
 from regbench.tracking import names
 from regbench.tracking.model import MODEL_FILE
-
-if TYPE_CHECKING:
-    from mlflow.entities import Run
-
-    from regbench.tracking.store import Store
+lazy from regbench.tracking.store import Store
 
 COEFFICIENTS_FILE = "coefficients.csv"
 FOLDS_FILE = "folds.csv"

@@ -5,14 +5,12 @@ import sqlite3
 import textwrap
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
 from regbench.tracking.address import without_credentials
-
-Step = TypeVar("Step", bound=Callable[..., Any])
 
 # What a store raises when it is unreachable, full, read-only or damaged.
 STORE_FAULTS = (MlflowException, SQLAlchemyError, sqlite3.Error, OSError)
@@ -20,7 +18,7 @@ LONGEST_OUTAGE_SECONDS = 120  # longer survives a slower restart, but reports a 
 _TRANSIENT_ERRORS = ("INTERNAL_ERROR", "TEMPORARILY_UNAVAILABLE")
 
 
-def with_retries(step: Step) -> Step:
+def with_retries[Step: Callable[..., Any]](step: Step) -> Step:
     """The step, tried again while the store is unavailable.
 
     MLflow retries a refused connection, but neither one that breaks as a run is created nor a

@@ -1,17 +1,20 @@
 """What a run keeps of its data and model, and the model as MLflow loads and serves it."""
 
-from __future__ import annotations
-
 import json
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, InputTag, LoggedModelOutput, Run
+lazy import pandas as pd
+lazy from mlflow.models import Model, ModelSignature
+lazy from mlflow.pyfunc import save_model
+lazy from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema, TensorSpec
+lazy from mlflow.types.schema import AnyType
 
 from regbench import __version__
 from regbench.errors import InputError
@@ -20,11 +23,8 @@ from regbench.report.predictions import prediction_columns
 from regbench.report.runs import is_penalized
 from regbench.result import Result
 from regbench.tracking import names
-
-if TYPE_CHECKING:
-    from mlflow.models import ModelSignature
-
-    from regbench.tracking.store import Store
+lazy from regbench.prediction.new_rows import overshoot_notes, rows_from_frame
+lazy from regbench.tracking.store import Store
 
 MODEL_FILE = "model.json"
 MODEL_NAME = "model"
@@ -80,8 +80,6 @@ def log_model(client: MlflowClient, run_id: str) -> None:
     run = client.get_run(run_id)
     if run.outputs and run.outputs.model_outputs:
         return
-    from mlflow.models import Model
-    from mlflow.pyfunc import save_model
 
     with TemporaryDirectory() as folder, warnings.catch_warnings():
         # An example would put the user's rows into the store.
@@ -104,9 +102,6 @@ def log_model(client: MlflowClient, run_id: str) -> None:
 
 
 def _signature(predictor: Predictor) -> ModelSignature:
-    from mlflow.models import ModelSignature
-    from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema, TensorSpec
-    from mlflow.types.schema import AnyType
 
     if predictor.is_sparse:
         inputs = Schema([TensorSpec(np.dtype(float), (-1, len(predictor.columns)))])
@@ -130,9 +125,6 @@ class _Pyfunc:
         self._predictor = predictor
 
     def predict(self, rows: Any, params: Mapping[str, Any] | None = None) -> Any:
-        import pandas as pd
-
-        from regbench.prediction.new_rows import overshoot_notes, rows_from_frame
 
         predictor = self._predictor
         is_frame = isinstance(rows, pd.DataFrame)

@@ -5,11 +5,12 @@ import getpass
 import math
 import re
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from mlflow import MlflowClient
 from mlflow.entities import Experiment, Metric, Param, Run
@@ -24,7 +25,7 @@ from regbench.errors import InputError, nearest_hint
 from regbench.tracking import local, names
 from regbench.tracking.address import Tracking, without_credentials
 from regbench.tracking.dashboard.views import Views
-from regbench.tracking.faults import STORE_FAULTS, Step, describe_fault, with_retries
+from regbench.tracking.faults import STORE_FAULTS, describe_fault, with_retries
 from regbench.tracking.readers import ClientReader, RunReader, SqliteReader
 from regbench.tracking.record import RunRecord
 from regbench.tracking.writers import ClientWriter, RunEnd, RunWriter, SqliteWriter
@@ -106,7 +107,7 @@ class Store:
                 _fill(folder, contents)
                 self._retrying(files.log_artifacts)(folder)
 
-    def _retrying(self, step: Step) -> Step:
+    def _retrying[Step: Callable[..., Any]](self, step: Step) -> Step:
         return step if self.tracking.scheme == "sqlite" else with_retries(step)
 
     def _files(self, artifact_uri: str) -> ArtifactRepository:

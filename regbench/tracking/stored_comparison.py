@@ -10,6 +10,7 @@ from regbench.report.studies.base import Finding
 from regbench.tracking.history import experiment_runs, sweep_runs
 from regbench.tracking.store import Store
 from regbench.tracking.summary import read_summary, study_summaries
+lazy from regbench.report.figures.boards import board_charts
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,6 @@ class StoredComparison:
     is_study: bool  # whether they are all one study's
 
     def report(self) -> str:
-        from regbench.report.figures.boards import board_charts
 
         return comparison_page(self.boards, self.source, board_charts, self.findings, self.is_study)
 

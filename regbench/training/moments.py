@@ -21,7 +21,7 @@ class Moments:
     covariance: Floats
 
     @staticmethod
-    def of(X: Matrix, rows: Indices, y: Floats, weights: Floats) -> "Moments":
+    def of(X: Matrix, rows: Indices, y: Floats, weights: Floats) -> Moments:
         """Of these rows of X, whose targets and weights are given."""
         shares = weights / weights.sum()
         design, middle, _ = centre(X, rows, shares)
@@ -35,7 +35,7 @@ class Moments:
         return Moments(weights.sum(), Centre(anchors, shifts), covariance)
 
     @staticmethod
-    def pooled(parts: Sequence["Moments"]) -> "Moments":
+    def pooled(parts: Sequence[Moments]) -> Moments:
         """Only sums of squares are added, so nothing cancels and constants stay constant."""
         if len(parts) == 1:
             return parts[0]
@@ -52,7 +52,7 @@ class Moments:
             _accumulate(covariance.ravel(), padded[i : i + 3], *three)
         return Moments(weights.sum(), Centre(first.anchors, first.shifts + shift), covariance)
 
-    def imputed(self, gappy: Indices, changes: Floats) -> "Moments":
+    def imputed(self, gappy: Indices, changes: Floats) -> Moments:
         """Fold away the columns that mark gaps, after adding `changes` to the gaps' values.
 
         The marks, one for each of the `gappy` features, stand between features and target.

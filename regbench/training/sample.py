@@ -38,7 +38,7 @@ class Sample:
     copies: Indices | None = None  # a label for each row, which its copies share
     recipe: Plugin | None = None  # which each training set has still to learn and apply
     features: Features | None = None  # what has made X, once a recipe is applied
-    source: "Sample | None" = None  # from before a recipe that learns nothing was applied
+    source: Sample | None = None  # from before a recipe that learns nothing was applied
     encoding: Encoding | None = None  # how a table's columns became X, until a recipe is applied
     learnt: dict[bytes, Features] = field(default_factory=dict)  # by a digest of the training rows
     metric: str = "auto"  # the value of `cv.metric`
@@ -87,7 +87,7 @@ class Sample:
             threads = max(min(threads, available_memory() // (_BYTES_PER_CELL * cells)), 1)
         return threads if size * self.loss.outputs >= _SMALLEST_THREADED else 1
 
-    def pooled_by(self, cells: Indices | None = None) -> "Sample":
+    def pooled_by(self, cells: Indices | None = None) -> Sample:
         """The same sample, sharing work between training sets that are made of these cells."""
         n_samples, n_features = self.X.shape
         limit = _MAX_POOLED_SPARSE_FEATURES if sparse.issparse(self.X) else _MAX_POOLED_FEATURES

@@ -24,7 +24,7 @@ class Centre:
     def means(self) -> Floats:
         return self.anchors + self.shifts
 
-    def minus(self, other: "Centre") -> Floats:
+    def minus(self, other: Centre) -> Floats:
         return (self.anchors - other.anchors) + (self.shifts - other.shifts)
 
 
@@ -37,7 +37,7 @@ class Scaling:
     multipliers: Floats
 
     @staticmethod
-    def learn(means: Floats, variances: Floats, standardize: bool) -> "Scaling":
+    def learn(means: Floats, variances: Floats, standardize: bool) -> Scaling:
         sds = np.sqrt(variances)
         varies = sds > ROUNDING * np.abs(means)
         multipliers = varies / np.where(varies & standardize, sds, 1.0)

@@ -33,7 +33,7 @@ class TrainingSet:
     target_mean: float = 0.0
 
     @staticmethod
-    def of(sample: Sample, rows: Indices) -> "TrainingSet":
+    def of(sample: Sample, rows: Indices) -> TrainingSet:
         """Features, means and scales are learnt from these rows alone."""
         sample.require_every_class(rows)
         if (learnt := learnt_from(sample, rows)) is not sample:

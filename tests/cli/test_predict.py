@@ -130,7 +130,7 @@ def test_classes_and_their_probabilities(cli, store):
     frame = pd.DataFrame({"x": rng.normal(size=60), "y": rng.choice(["=1+1", "b", "c"], 60)})
     frame.to_csv("train.csv", index=False)
     (run,) = cli(*FIT, "dataset.target=y", "penalty=ridge", "lambda=0.1", "standardize=false").runs
-    reference = LogisticRegression(C=1 / 6, tol=1e-10).fit(frame[["x"]], frame["y"])
+    reference = LogisticRegression(alpha=6, tol=1e-10).fit(frame[["x"]], frame["y"])
     probabilities, labels = reference.predict_proba(frame[["x"]]), reference.predict(frame[["x"]])
 
     assert cli("predict", "train.csv", "out=scored.csv").out == ""

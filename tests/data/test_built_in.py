@@ -87,7 +87,7 @@ def test_classes_follow_the_true_log_odds(n_classes):
     data = replace(SPEC, task="classification", n_classes=n_classes, snr=1).load(0)
     true = data.schema.truth.coef
     centred = true - true.mean(axis=0) if n_classes > 2 else true
-    fitted = LogisticRegression(C=1e6).fit(data.X, data.y).coef_
+    fitted = LogisticRegression(alpha=1e-6).fit(data.X, data.y).coef_
     np.testing.assert_allclose(fitted, centred, atol=0.08)
 
 

@@ -39,7 +39,7 @@ def predictions(data, train, test, lam, a):
     weights = np.ones(len(train)) if data.weights is None else data.weights[train]
     scaler = StandardScaler().fit(data.X[train], sample_weight=weights)
     if data.schema.classes:
-        model = LogisticRegression(C=1 / (weights.sum() * lam), solver="newton-cg", tol=1e-10)
+        model = LogisticRegression(alpha=weights.sum() * lam, solver="newton-cg", tol=1e-10)
     elif a:
         model = ElasticNet(lam, l1_ratio=a, tol=1e-12, max_iter=100_000)
     else:

@@ -21,7 +21,7 @@ from regbench.penalties.elastic_net import ElasticNet
 from regbench.plugins import Plugin, named_class
 from regbench.prediction.new_rows import rows_from_frame
 from regbench.prediction.predictor import Predictor
-from regbench.training.pooling import MomentPool
+from regbench.training.moments import Moments
 from tests.plugins import parts
 from tests.reference import column_sds, dataset, draw, fit_file, line, run
 
@@ -132,10 +132,8 @@ def test_a_wrong_prox_is_not_certified():
 def test_a_recipe_that_learns_nothing_keeps_the_pooled_moments(as_sparse, monkeypatch):
     X, y = draw(90, 4, density=0.5)
     expected = run(dataset(np.hstack([X * X, X]), y))
-    read, original = [], MomentPool._read_chunk
-    monkeypatch.setattr(
-        MomentPool, "_read_chunk", lambda *a: read.append(len(a[1])) or original(*a)
-    )
+    read, original = [], Moments.of
+    monkeypatch.setattr(Moments, "of", lambda *a: read.append(len(a[1])) or original(*a))
     result = run(dataset(X, y, as_sparse=as_sparse), features=own("features", parts.Squares))
     assert sum(read) == len(y)
     assert result.metrics["cv_mse"] == pytest.approx(expected.metrics["cv_mse"])

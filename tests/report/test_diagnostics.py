@@ -93,7 +93,9 @@ def test_calibration_is_scikit_learns_and_a_weight_counts_as_copies():
     p = np.r_[1e-9, 1 - 1e-9, rng.uniform(size=998)]
     y, weights = rng.binomial(1, p**2), rng.integers(1, 4, 1000)
     curves = diagnosed(y, np.column_stack([1 - p, p]), weights=weights).curves[1]
-    expected = calibration_curve(np.repeat(y, weights), np.repeat(p, weights), n_bins=10)
+    expected = calibration_curve(
+        np.repeat(y, weights), np.repeat(p, weights), n_bins=10, strategy="uniform"
+    )
     assert_allclose([curves.observed, curves.predicted], expected)
 
 

@@ -1,9 +1,9 @@
 """Apply an `Encoding` to a table's columns, in training and in prediction alike."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
+lazy from scipy import sparse
 
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.data.limits import BYTES_PER_DENSE_CELL, require_memory
@@ -13,7 +13,7 @@ from regbench.data.tables.words import level_key
 from regbench.schema import Category, Date, Encoding, Input, Number
 
 # Each row's one entry for a column: its position among that column's features, and its value.
-Entries: TypeAlias = tuple[Indices | int, Floats]
+type Entries = tuple[Indices | int, Floats]
 
 _BLOCK_ROWS = 2_048  # more would overflow the CPU cache, and fewer cost more Python calls
 
@@ -75,7 +75,6 @@ def _dense(entries: list[Entries], starts: Sequence[int], shape: tuple[int, int]
 
 
 def _sparse(entries: list[Entries], starts: Sequence[int], shape: tuple[int, int]) -> Matrix:
-    from scipy import sparse
 
     positions = [
         np.full(shape[0], start) + at for start, (at, _) in zip(starts, entries, strict=True)

@@ -1,11 +1,9 @@
 """Rows that take no part in fitting or tuning. Even their levels are unknown to the encoding."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from pandas import DataFrame
 
 from regbench.arrays import Matrix
 from regbench.data.columns import matching
@@ -22,9 +20,6 @@ from regbench.data.tables.words import counted, listed, quoted, tidy
 from regbench.errors import InputError
 from regbench.features.missing import observed_means
 from regbench.schema import Category, Encoding
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 def split_off(table: Table, position: int, value: str) -> Table:

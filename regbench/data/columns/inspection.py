@@ -90,8 +90,8 @@ def _missing_code(column: Column, values: Floats, counts: Indices) -> str | None
         if repeats.min() > 1 and is_suspect and is_apart:
             return (
                 f"Column {quoted(column.name)} holds {' and '.join(f'{c:.15g}' for c in codes)} in "
-                f"{counted(repeats.sum(), 'row')}, apart from its other {_span(rest)}, and that is "
-                "fitted as a number. If it means missing, add it to dataset.missing."
+                f"{counted(int(repeats.sum()), 'row')}, apart from its other {_span(rest)}, and "
+                "that is fitted as a number. If it means missing, add it to dataset.missing."
             )
     return None
 

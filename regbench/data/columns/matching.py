@@ -1,7 +1,5 @@
 """Another table, read as the training table was: a test set, or rows to predict."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 

@@ -1,13 +1,11 @@
 """File or DataFrame → Dataset: the steps from cells to features."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from pandas import DataFrame
 
 from regbench.arrays import Floats
 from regbench.data.columns import held_back
@@ -33,9 +31,6 @@ from regbench.data.tables.values import ranks_of, weights_of
 from regbench.data.tables.words import counted, quoted
 from regbench.errors import InputError
 from regbench.schema import DATE, NUMBER, Encoding, Formats, Input, Number, Schema
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 def read_file(path: str, spec: TableOptions, fold_column: str | None) -> Dataset:

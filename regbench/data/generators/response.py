@@ -1,7 +1,5 @@
 """The true model behind synthetic data, and the targets that it draws."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable

@@ -1,16 +1,21 @@
 """Tables whose columns have types already: data frames, and files that a library reads as one."""
 
-from __future__ import annotations
-
 import hashlib
 import io
 import json
 import re
 from collections.abc import Callable, Collection, Iterable
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
+lazy from pandas import StringDtype, read_stata, to_numeric
+lazy from pandas.api.types import infer_dtype
+lazy from pandas.util import hash_pandas_object
+lazy from pyarrow.json import read_json
+lazy from pyarrow.parquet import ParquetFile
+lazy from scipy.io.arff import loadarff
 
 from regbench.data.limits import BYTES_PER_DENSE_CELL, require_memory, require_shape
 from regbench.data.tables.grid import TOO_LARGE
@@ -18,12 +23,8 @@ from regbench.data.tables.table import Table
 from regbench.data.tables.words import listed, tidy
 from regbench.errors import InputError
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 def _parquet(stream: IO[bytes]) -> pa.Table:
-    from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(stream)
     n, p = file.metadata.num_rows, len(file.schema_arrow)
@@ -33,19 +34,16 @@ def _parquet(stream: IO[bytes]) -> pa.Table:
 
 
 def _stata(stream: IO[bytes]) -> pa.Table:
-    from pandas import read_stata
 
     return pa.table(read_stata(stream))
 
 
 def _json_lines(stream: IO[bytes]) -> pa.Table:
-    from pyarrow.json import read_json
 
     return read_json(stream)
 
 
 def _arff(stream: IO[bytes]) -> pa.Table:
-    from scipy.io.arff import loadarff
 
     rows, _ = loadarff(io.StringIO(stream.read().decode("utf-8-sig")))
     return pa.table({name: rows[name].tolist() for name in rows.dtype.names})
@@ -112,8 +110,6 @@ def frame_table(frame: pd.DataFrame) -> Table:
 
 def _may_hold_numbers(series: pd.Series) -> bool:
     """pandas leaves numbers as text for one ? or $ among them. Plain digits are text by choice."""
-    from pandas import StringDtype, to_numeric
-    from pandas.api.types import infer_dtype
 
     if not (series.dtype == object or isinstance(series.dtype, StringDtype)):
         return False
@@ -123,7 +119,6 @@ def _may_hold_numbers(series: pd.Series) -> bool:
 
 
 def table_digest(table: Table) -> str:
-    from pandas.util import hash_pandas_object
 
     digest = hashlib.sha256(repr([column.name for column in table.columns]).encode())
     for column in table.columns:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +13,8 @@ from regbench.data.tables.table import Table
 UNIT_SEPARATOR = "\x1f"  # between the cells of a packed row
 TOO_LARGE = "Give a sample of its rows or fewer columns, or use a larger machine."
 
-Rows: TypeAlias = Iterable[tuple[int, str]]  # line numbers, and packed rows
-Block: TypeAlias = tuple[Sequence[int], pa.Table]  # line numbers, and the cells of those rows
+type Rows = Iterable[tuple[int, str]]  # line numbers, and packed rows
+type Block = tuple[Sequence[int], pa.Table]  # line numbers, and the cells of those rows
 
 # Larger blocks hold more text twice; smaller ones pay pyarrow's cost for each column more often.
 _BLOCK_CHARACTERS = 1 << 21

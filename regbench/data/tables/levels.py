@@ -31,7 +31,7 @@ def levels_of(column: Column, as_written: bool = False) -> Levels:
     texts, codes = column.spellings
     counts: dict[str, int] = defaultdict(int)
     for text, count in zip(texts, np.bincount(codes, minlength=len(texts)), strict=True):
-        counts[text] += count
+        counts[text] += int(count)
     alike = defaultdict(list)
     for text in sorted(counts, key=lambda text: (-counts[text], text)):
         alike[level_key(text)].append(text)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+lazy from sklearn.datasets import load_svmlight_file
 
 from regbench.arrays import Floats
 from regbench.data.limits import BYTES_PER_SPARSE_ENTRY, require_memory, require_shape
@@ -26,7 +27,6 @@ def feature_name(index: int) -> str:
 
 
 def read_svmlight(source: Source) -> Pairs:
-    from sklearn.datasets import load_svmlight_file
 
     name = source.path.name
     pairs = source.path.stat().st_size / _BYTES_PER_PAIR

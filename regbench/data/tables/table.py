@@ -1,11 +1,8 @@
 """A table in memory, whatever format it came from."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +13,7 @@ from regbench.arrays import Floats, Indices
 from regbench.data.tables.words import is_number, level_key, name_key, quoted, tidy
 from regbench.errors import InputError, nearest_hint
 
-Mask: TypeAlias = NDArray[np.bool_]
+type Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

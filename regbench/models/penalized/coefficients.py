@@ -28,7 +28,7 @@ def recovery_metrics(coef: Floats, truth: Truth) -> dict[str, float]:
     if not real.any():
         return metrics
     return metrics | {
-        "support_precision": hits / max(found.sum(), 1),
+        "support_precision": hits / max(int(found.sum()), 1),
         "support_recall": hits / real.sum(),
         "support_f1": 2 * hits / (found.sum() + real.sum()),
         "relative_risk": truth.signal_variance(error).sum() / truth.signal_variance(signal).sum(),

@@ -57,7 +57,9 @@ def linear_model(fit: PenalizedFit) -> LinearModel:
     coef, (smearing,) = chosen.dense(whole.problem.n_features)[0], whole.smearing_factors(chosen)
     largest = None
     if smearing is not None:
-        largest = float(rounded_outwards(np.zeros(()), sample.observed[whole.rows].max())[1])
+        largest = rounded_outwards(
+            np.zeros(1), sample.observed[whole.rows].max(keepdims=True)
+        ).item(1)
     return LinearModel(
         coef, chosen.intercepts[0], whole.scaling.means, sample.features, smearing, largest
     )

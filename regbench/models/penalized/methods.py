@@ -43,7 +43,7 @@ class Curve:
     blend: float = 1.0
     stiffness: float = 1.0  # multiplies the penalty factors of a recipe's curves and products
 
-    def at(self, lambdas: Floats) -> "Curve":
+    def at(self, lambdas: Floats) -> Curve:
         return replace(self, lambdas=lambdas)
 
 
@@ -66,7 +66,7 @@ class Method:
     def has_curves(self) -> bool:
         return bool(self.features and isinstance(self.features.recipe, Curves))
 
-    def on(self, training: TrainingSet) -> "Method":
+    def on(self, training: TrainingSet) -> Method:
         """For the features of that training set, which a recipe may have made."""
         if (names := training.sample.names) is self.names:
             return self

@@ -33,7 +33,7 @@ class Penalized:
     groups: Indices | None = None  # of rows that stability selection keeps together
 
     @staticmethod
-    def of(job: Job, loss: Loss, groups: Indices | None = None) -> "Penalized":
+    def of(job: Job, loss: Loss, groups: Indices | None = None) -> Penalized:
         """Unless the job's solver cannot do what the job asks."""
         solver = _solver(job.solver)
         recipe = job.features.build(Recipe) if job.features else None

@@ -29,7 +29,7 @@ class Round:
     folds: Folds
 
     @staticmethod
-    def of(sample: Sample, folds: Folds, workers: Workers) -> "Round":
+    def of(sample: Sample, folds: Folds, workers: Workers) -> Round:
         sample = sample.pooled_by(folds.cells(len(sample.y)))
         if sample.pool:
             workers.map("Reading the rows", sample.pool.read, sample.pool.cells_of(sample.rows))
@@ -63,7 +63,7 @@ class Tuning:
     whole_fit: Fit | None = None  # the best curve on all rows, if tuning had need of it
 
     @staticmethod
-    def of(curves: Sequence[Curve], rounds: Sequence[Sequence[HeldOut]]) -> "Tuning":
+    def of(curves: Sequence[Curve], rounds: Sequence[Sequence[HeldOut]]) -> Tuning:
         weights = np.array([[fold.weight for fold in folds] for folds in rounds])
         losses = np.array([[np.concatenate(fold.losses) for fold in folds] for folds in rounds])
         ends = np.cumsum([len(curve.lambdas) for curve in curves])[:-1]
@@ -92,7 +92,7 @@ class Tuning:
         losses = self.losses[self.choice().curve]
         return bool(self.is_on_low_edge() and 1e-12 * losses[0] < losses[-1] < 0.999 * losses[-2])
 
-    def extended(self, which: Sequence[int], more: "Tuning") -> "Tuning":
+    def extended(self, which: Sequence[int], more: Tuning) -> Tuning:
         curves, losses, errors = list(self.curves), list(self.losses), list(self.errors)
         for new, old in enumerate(which):
             curves[old] = curves[old].at(np.append(curves[old].lambdas, more.curves[new].lambdas))

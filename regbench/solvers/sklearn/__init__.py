@@ -4,14 +4,16 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
+lazy from sklearn import linear_model
+lazy from sklearn.exceptions import ConvergenceWarning
+
 from regbench.losses.cross_entropy import CrossEntropy
 from regbench.objective.path import Path
 from regbench.solvers.base import Needs, Solver, Task
 from regbench.solvers.sklearn.conversions import (
     fit_arguments,
     fitted,
-    logistic_c,
-    ridge_alpha,
+    summed_alpha,
     warm_start,
 )
 
@@ -27,7 +29,6 @@ class ScikitLearn(Solver):
         return "has no penalty factors" if needs.factors else None
 
     def solve(self, task: Task) -> Path:
-        from sklearn.exceptions import ConvergenceWarning
 
         warnings.filterwarnings("ignore", category=ConvergenceWarning)  # the certificate tells
         problem = task.problem.rows
@@ -45,7 +46,6 @@ class ScikitLearn(Solver):
 
 def _estimator(task: Task, lam: float) -> Any:
     """Each has its own measure of convergence, so `tol` is passed on with a margin."""
-    from sklearn import linear_model
 
     n_samples, l1_ratio, tol = (
         task.problem.n_samples,
@@ -54,7 +54,7 @@ def _estimator(task: Task, lam: float) -> Any:
     )
     if isinstance(task.problem.loss, CrossEntropy):
         return linear_model.LogisticRegression(
-            C=logistic_c(lam, n_samples),
+            alpha=summed_alpha(lam, n_samples),
             l1_ratio=l1_ratio,
             solver="saga" if l1_ratio else "newton-cg",
             tol=tol,
@@ -64,7 +64,7 @@ def _estimator(task: Task, lam: float) -> Any:
     if lam == 0:
         return linear_model.LinearRegression(tol=1e-12)
     if l1_ratio == 0:
-        return linear_model.Ridge(ridge_alpha(lam, n_samples), tol=tol)
+        return linear_model.Ridge(summed_alpha(lam, n_samples), tol=tol)
     return linear_model.ElasticNet(lam, l1_ratio=l1_ratio, tol=tol, max_iter=10 * _MAX_ITER)
 
 

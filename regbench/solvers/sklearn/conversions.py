@@ -13,12 +13,8 @@ from regbench.objective.problem import RowProblem
 # Ridge and LogisticRegression add it up over the rows.
 
 
-def ridge_alpha(lam: float, n_samples: int) -> float:
+def summed_alpha(lam: float, n_samples: int) -> float:
     return n_samples * lam
-
-
-def logistic_c(lam: float, n_samples: int) -> float:
-    return 1 / (n_samples * lam) if lam else np.inf
 
 
 def fit_arguments(problem: RowProblem) -> tuple[Matrix, Floats, Floats]:
@@ -27,7 +23,7 @@ def fit_arguments(problem: RowProblem) -> tuple[Matrix, Floats, Floats]:
     if not isinstance(X, np.ndarray):
         X = sparse.csr_array(X)
         X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
-    y = targets[0] if len(targets) == 1 else targets.argmax(axis=0)
+    y = targets[0] if len(targets) == 1 else targets.argmax(axis=0).astype(float)
     return X, y, problem.weights * problem.n_samples
 
 

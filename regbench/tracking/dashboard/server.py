@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable
 
 from mlflow.entities import Run
+lazy import uvicorn
 
 from regbench.errors import InputError
 from regbench.tracking.dashboard.publish import try_refresh
@@ -14,6 +15,7 @@ from regbench.tracking.dashboard.run_pages import store_leading_pages, store_pag
 from regbench.tracking.dashboard.views import ALL_FITS, Views
 from regbench.tracking.faults import STORE_FAULTS, describe_fault
 from regbench.tracking.store import Store
+lazy from regbench.tracking.dashboard.pages import Pages
 
 HOST = "127.0.0.1"
 USUAL_PORT = 5000
@@ -60,14 +62,11 @@ def serve(store: Store, listener: socket.socket, notify: Callable[[str], None]) 
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     # Each search tries anew to import this optional part, and a request meanwhile would fail on it.
     sys.modules["mlflow.server.auth"] = None  # type: ignore[assignment]
-    import uvicorn
 
     with warnings.catch_warnings(action="ignore"):  # of what MLflow itself imports
         from mlflow.server import app
         from mlflow.server.fastapi_app import create_fastapi_app
         from mlflow.server.handlers import initialize_backend_stores
-
-    from regbench.tracking.dashboard.pages import Pages
 
     initialize_backend_stores(store.uri, store.uri, "./mlruns")
     Pages(store, notify).add_to(app)
