@@ -1,19 +1,18 @@
 """The command line's jobs and leaderboards, from Python."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 lazy from pandas import DataFrame
 
 from regbench.config.arguments import parse_arguments
 from regbench.config.plan import Plan, make_plan
 from regbench.config.words import subcommand_values
-from regbench.data.frame import Frame, Frames
+from regbench.data.frame import Frames
 from regbench.errors import InputError
 from regbench.execution.listener import Listener
 from regbench.execution.ranking import RANKING_KEYS, rank_stored_runs
 from regbench.execution.single import run_single
-from regbench.interactive import LoggedResult
+from regbench.interactive import LoggedResult, own_labels
 from regbench.report.console import warn
 from regbench.report.progress import progress_display
 from regbench.report.tables import EXPORTED, records
@@ -70,7 +69,10 @@ def run(*words: str, data: DataFrame | None = None, test: DataFrame | None = Non
     result, run_id = run_single(plan, _LISTENER)
     tested = data if getattr(result.job.dataset, "test_column", None) else test
     index, test_index = (None if frame is None else frame.index for frame in (data, tested))
-    return LoggedResult(**vars(result), run_id=run_id, _index=index, _test_index=test_index)
+    labels = {} if data is None else own_labels(data, result.schema)
+    return LoggedResult(
+        **vars(result), run_id=run_id, _index=index, _test_index=test_index, _labels=labels
+    )
 
 
 def sweep(*words: str, data: DataFrame | None = None, test: DataFrame | None = None) -> DataFrame:
@@ -176,15 +178,10 @@ def _plan(words: Sequence[str], data: DataFrame | None, test: DataFrame | None) 
             raise InputError("test= goes with data=. For a file, give dataset.test=FILE.")
         return make_plan(parse_arguments(words))
     frames = Frames(_checked("data", data), None if test is None else _checked("test", test))
-    others = [word for word in words if word != "dataset=file"]
-    plan = make_plan(parse_arguments(["dataset=frame", *others]))
-    if not all(isinstance(planned.job.dataset, Frame) for planned in plan.jobs):
-        raise InputError("data= stands in place of a dataset. Leave dataset=… out.")
-    return replace(plan, frames=frames)
+    return make_plan(parse_arguments(words), frames=frames)
 
 
 def _checked(name: str, frame: object) -> DataFrame:
-
     if not isinstance(frame, DataFrame):
         raise InputError(f"{name}= takes a pandas DataFrame, not {type(frame).__name__}.")
     if frame.empty:
@@ -193,7 +190,6 @@ def _checked(name: str, frame: object) -> DataFrame:
 
 
 def _table(boards: Sequence[Leaderboard], findings: Sequence[str] = ()) -> DataFrame:
-
     table = DataFrame(records(boards), columns=EXPORTED).astype({"rank": "Int64"})
     table.attrs["verdict"] = " ".join(dict.fromkeys([headline(boards), *findings]))
     return table

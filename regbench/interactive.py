@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 lazy from pandas import DataFrame, Index
 
+from regbench.data.tables.words import level_key, tidy
 from regbench.errors import InputError, nearest_hint
 from regbench.prediction.predictor import Predictor
 from regbench.report.effects import EffectScale
 from regbench.report.predictions import held_out_columns, prediction_columns, require_threshold
 from regbench.result import TEST_FOLD, Result
+from regbench.schema import Schema
 lazy from regbench.prediction.new_rows import overshoot_notes, rows_from_frame
 lazy from regbench.report.coefficients import coefficient_headings, coefficient_rows
 lazy from regbench.report.figures.canvas import Figure, new_figure
@@ -37,6 +39,7 @@ class LoggedResult(Result):
     run_id: str = ""
     _index: Index | None = None  # of the frame that it was fitted to
     _test_index: Index | None = None
+    _labels: Mapping[str, Any] = field(default_factory=dict)  # the classes, as that frame has them
 
     def predict(self, rows: DataFrame, threshold: float | None = None) -> DataFrame:
         """Predict new rows with the fit to all training rows.
@@ -67,7 +70,8 @@ class LoggedResult(Result):
         means = predictor.means(new.X, new.offsets)
         for note in (*new.notes, *overshoot_notes(predictor, means, new.lines)):
             warnings.warn(note, stacklevel=2)
-        return DataFrame(prediction_columns(means, predictor.classes, threshold), rows.index)
+        columns = prediction_columns(means, predictor.classes, threshold)
+        return self._relabelled(DataFrame(columns, rows.index))
 
     @property
     def coefficients(self) -> DataFrame:
@@ -94,7 +98,7 @@ class LoggedResult(Result):
         The rows of a frame keep its index. Those of a test set have the fold ``"test"``.
         """
 
-        table = DataFrame(held_out_columns(self))
+        table = self._relabelled(DataFrame(held_out_columns(self)))
         if self._index is not None and (rows := self.held_out):
             is_test = rows.folds == TEST_FOLD
             own, tested = rows.lines[~is_test], rows.lines[is_test]
@@ -135,12 +139,15 @@ class LoggedResult(Result):
         return new_figure(lambda: draw_effects(effects, scale, len(effects)))
 
     def _plot(self, name: str) -> Figure:
-
         self._require_model("draw")
         if not (self.path and has_curve(self.path)):
             raise InputError("This fit has one λ, so there is no curve along it. Use lambda=auto.")
         figures = fit_figures(ShownFit.of_result(self))
         return new_figure(lambda: next(axes for one, axes in figures if one == name))
+
+    def _relabelled(self, table: DataFrame) -> DataFrame:
+        names = {"prediction", "target"} & set(table) if self._labels else ()
+        return table.assign(**{name: table[name].map(self._labels) for name in names})
 
     def _require_model(self, verb: str) -> None:
         if self.job.model:
@@ -150,5 +157,16 @@ class LoggedResult(Result):
             )
 
     def _repr_html_(self) -> Any:
-
         return notebook_view(self)
+
+
+def own_labels(frame: DataFrame, schema: Schema) -> dict[str, Any]:
+    """Classes are text. Where the frame has numbers or booleans, predictions should equal those."""
+    columns = [cells for name, cells in frame.items() if tidy(str(name)) == schema.target_name]
+    if not (schema.classes and columns):
+        return {}
+    values = [
+        one for one in columns[0].dropna().drop_duplicates().tolist() if not isinstance(one, str)
+    ]
+    by_key = {level_key(str(value)): value for value in values}
+    return {name: by_key.get(level_key(name), name) for name in schema.classes} if values else {}

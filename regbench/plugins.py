@@ -53,8 +53,12 @@ def build_estimator(target: str, options: Mapping[str, Any]) -> Any:
 
     if not is_estimator("model", target):
         raise InputError(f"{target} is no class with scikit-learn's interface.")
+    kind, values = _imported("model", target), {key: built(one) for key, one in options.items()}
+    for name, parameter in inspect.signature(kind).parameters.items():
+        if isinstance(parameter.default, tuple) and isinstance(values.get(name), list):
+            values[name] = tuple(values[name])  # YAML has no tuples
     try:
-        return _imported("model", target)(**{key: built(one) for key, one in options.items()})
+        return kind(**values)
     except TypeError as error:
         raise InputError(f"Cannot make {target}: {error}.") from None
 

@@ -160,3 +160,44 @@ def test_class_weights_are_scikit_learns(class_weight):
     peer = LogisticRegression(alpha=0, class_weight=class_weight, tol=1e-10).fit(X, y)
     assert_allclose(model.predict_log_proba(X), peer.predict_log_proba(X), atol=1e-5)
     assert np.isfinite(model.predict_log_proba(X * 1e4)).all()
+
+
+def test_selection_by_column_follows_the_frames_columns():
+    frame = houses()
+    X = frame[["area", "sold", "garden"]].assign(land="ours")
+    X.insert(0, "street", [f"road {i}" for i in range(240)])
+    with pytest.warns(UserWarning, match="Left out"):
+        selector = SelectFromModel(PenalizedRegressor("lasso", lam=30)).fit(X, frame.price)
+    assert list(selector.get_feature_names_out()) == ["area"]
+    assert selector.estimator_.score(X, frame.price) > 0.2
+    model = PenalizedRegressor("lasso", lam=3, features="interactions")
+    selector = SelectFromModel(model, threshold=10, importance_getter="importances_")
+    selector.fit(frame.drop(columns="price"), frame.price)
+    assert list(selector.get_feature_names_out()) == ["area", "age", "district"]
+
+
+def test_frames_with_other_columns_are_rivals_and_an_edited_one_is_not(workdir):
+    frame = houses()
+    for one in frame.assign(area=frame.area + 1), frame, frame.assign(bend=(frame.age - 40) ** 2):
+        regbench.run(PRICE, "penalty=none", data=one)
+    boards = regbench.compare().groupby("dataset").method.agg(tuple)
+    assert set(boards) == {("none with=[bend]", "none", "baseline"), ("none", "baseline")}
+
+
+@pytest.mark.parametrize("kind", [bool, int, float])
+def test_predicted_classes_equal_the_frames_own(kind, workdir):
+    frame = patients().assign(state=lambda rows: (rows.state == "ill").astype(kind))
+    result = regbench.run("dataset.target=state", "penalty=none", data=frame)
+    assert (result.predict(frame).prediction == frame.state).mean() > 0.8
+    assert list(result.predictions.target) == list(frame.state)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_intervals_periods_and_a_constant_are_taken_and_the_config_repeats_the_run(workdir):
+    frame = houses().dropna()
+    frame = frame.assign(band=pd.cut(frame.age, 3), sold=frame.sold.dt.to_period("M"), floors=2.0)
+    result = regbench.run(PRICE, "penalty=lasso", "lambda=1", "features=curves", data=frame)
+    assert {"band", "sold"} <= {one.name for one in result.schema.encoding.inputs}
+    folder = next(Path("mlruns").rglob("config.yaml")).parent
+    again = regbench.run("--config-dir", str(folder), data=frame)
+    assert_allclose(again.predict(frame), result.predict(frame))

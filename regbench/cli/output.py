@@ -55,18 +55,15 @@ def print_single_run(plan: Plan, run_id: str, result: Result) -> None:
 
 
 def _print_leaderboards(boards: Sequence[Leaderboard]) -> None:
-
     print_leaderboards(boards)
 
 
 def _warn_of_cautions(boards: Sequence[Leaderboard]) -> None:
-
     for caution in cautions(boards):
         warn(caution)
 
 
 def _print_conclusion(plan: Plan, conclusion: Conclusion) -> None:
-
     if conclusion.finding:
         print_finding(conclusion.finding)
         say(f"Figure: {conclusion.figure}")

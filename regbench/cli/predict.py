@@ -81,6 +81,8 @@ def main(args: list[str]) -> None:
         *new_row_scores(predictor, rows, metric, own, threshold),
     ):
         warn(note)
+    if rows.y is not None and "dataset.weight" in run.data.params:
+        warn("Here every row counts the same. The cross-validated score is weighted.")
     if rows.y is not None and Source(path).digest() == run.data.tags.get(names.DATA):
         warn("That is the file that the model was fitted to, so this score flatters it.")
     text = _predictions_csv(rows, prediction_columns(means, predictor.classes, threshold))

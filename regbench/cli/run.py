@@ -30,14 +30,12 @@ def main(args: list[str]) -> int:
 
 
 def _run_single(plan: Plan) -> int:
-
     result, run_id = run_single(plan, terminal_listener(plan), interruptibly)
     print_single_run(plan, run_id, result)
     return 0
 
 
 def _run_sweep(plan: Plan) -> int:
-
     sweep = Sweep(plan, terminal_listener(plan))
     try:
         sweep.run()

@@ -198,6 +198,8 @@ def _node(plugin: Plugin | None) -> Node:
 
 def _group(config: Node, group: str, needs: str | None = None) -> Node:
     node = config.get(group)
+    if isinstance(node, dict) and node and needs and needs not in node:
+        raise InputError(f"The config of the {group} needs a line `{needs}: …`.")
     if not isinstance(node, dict) or (needs and needs not in node):
         raise InputError(f"The config has no {group}. See regbench --help for its choices.")
     return dict(node)

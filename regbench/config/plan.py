@@ -8,7 +8,7 @@ from typing import Any
 
 from hydra.core.override_parser.types import Override
 from hydra.types import RunMode
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from regbench.config.arguments import Arguments
 from regbench.config.catalog import GROUPS, options
@@ -24,7 +24,7 @@ from regbench.config.overrides import Reading, WordReader, require_size
 from regbench.config.refusals import refuse_choice, refuse_key
 from regbench.config.typed import Node, build, field_types
 from regbench.config.words import Word, job_word
-from regbench.data.frame import Frames
+from regbench.data.frame import Frame, Frames
 from regbench.errors import InputError
 from regbench.plugins import is_estimator, named_class
 lazy from regbench.runner import Progress
@@ -45,8 +45,10 @@ class Plan:
     frames: Frames | None = None  # the rows of `dataset=frame`
 
 
-def make_plan(arguments: Arguments, progress: Progress = lambda *_: None) -> Plan:
-    planner = _Planner(arguments)
+def make_plan(
+    arguments: Arguments, progress: Progress = lambda *_: None, frames: Frames | None = None
+) -> Plan:
+    planner = _Planner(arguments, has_frame=frames is not None)
     jobs: dict[str, PlannedJob] = {}
     shared = None
     for config in planner.configs(progress):
@@ -60,6 +62,8 @@ def make_plan(arguments: Arguments, progress: Progress = lambda *_: None) -> Pla
             )
     assert shared is not None
     settings, study = shared
+    if frames and not all(isinstance(one.job.dataset, Frame) for one in jobs.values()):
+        raise InputError("data= stands in place of a dataset. Leave dataset=… out.")
     if settings.cluster and not planner.is_sweep:
         raise InputError("cluster is for sweeps. Add -m, which also runs a single job there.")
     if settings.predictions_file and planner.is_sweep:
@@ -73,14 +77,18 @@ def make_plan(arguments: Arguments, progress: Progress = lambda *_: None) -> Pla
         study=study,
         composer=planner.composer,
         hydra_config=planner.first.whole,
+        frames=frames,
     )
 
 
 class _Planner:
-    def __init__(self, arguments: Arguments) -> None:
+    def __init__(self, arguments: Arguments, has_frame: bool) -> None:
         self.folders = arguments.folders
         self.composer = Composer(arguments)
-        self.words = _last_of_each(map(job_word, arguments.words))
+        texts = arguments.words
+        if has_frame and OmegaConf.select(self._base([]).own, "dataset.name") != "frame":
+            texts = ("dataset=frame", *(text for text in texts if text != "dataset=file"))
+        self.words = _last_of_each(map(job_word, texts))
 
         # A study, or any config, may turn the command into a sweep and bring words of its own.
         self.reader = WordReader(self.composer.loader, sweeping=True)

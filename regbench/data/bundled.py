@@ -17,7 +17,6 @@ class Diabetes:
     is_fixed: ClassVar[bool] = True
 
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
-
         return _dataset(load_diabetes(scaled=False), "progression", fold_column)
 
 
@@ -28,7 +27,6 @@ class BreastCancer:
     positive: str | None = None
 
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
-
         return _dataset(load_breast_cancer(), "diagnosis", fold_column)
 
 
@@ -39,7 +37,6 @@ class Digits:
     positive: str | None = None
 
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
-
         return _dataset(load_digits(), "digit", fold_column)
 
 

@@ -24,5 +24,4 @@ class File(TableOptions):
             )
 
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
-
         return read_file(str(self.path), self, fold_column)

@@ -29,5 +29,4 @@ class Frame(TableOptions):
         )
 
     def read(self, frames: Frames, fold_column: str | None) -> Dataset:
-
         return read_frame(frames.data, frames.test, self, fold_column)

@@ -20,7 +20,6 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def available_memory() -> int:
-
     available = int(psutil.virtual_memory().available)
     # psutil sees the host, not the container. The file is absent, or says "max", without a limit.
     with suppress(OSError, ValueError):

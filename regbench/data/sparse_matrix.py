@@ -21,7 +21,6 @@ class SparseMatrix(LinearPopulation):
             raise InputError(f"dataset.density must be above 0 and at most 1, not {self.density}.")
 
     def draw_features(self, rng: np.random.Generator) -> Matrix:
-
         shape = self.n_samples, self.n_features
         entries = round(self.density * self.n_samples * self.n_features)
         require_memory(

@@ -17,7 +17,12 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, va
 
 from regbench.arrays import Floats
 from regbench.errors import InputError
-from regbench.estimators.frames import encode_frame, needs_encoding
+from regbench.estimators.frames import (
+    column_importances,
+    encode_frame,
+    needs_encoding,
+    unused_columns,
+)
 from regbench.estimators.penalty_name import PenaltyName
 from regbench.evaluation.copies import find_copies
 from regbench.evaluation.folds import Folds, Listed, Split
@@ -115,7 +120,7 @@ class PenalizedEstimator(BaseEstimator):
         with working(fitted.useful_threads(effective_n_jobs(self.n_jobs))) as workers:
             repeats = [self._folds(sample, groups)] if spec.is_tuned else []
             fit = tune_and_refit(fitted, repeats, spec, fitter, rule, workers, factors)
-            self._keep(sample, fit)
+            self._keep(X, sample, fit)
         for note in (*convergence_notes(fit), *short_grid_notes(fit)):
             warnings.warn(note, ConvergenceWarning, stacklevel=2)
         for note in l1_ratio_notes(fit):
@@ -210,26 +215,32 @@ class PenalizedEstimator(BaseEstimator):
             raise InputError("cv gave no split with weighted rows on both sides.")
         return Listed(usable)
 
-    def _keep(self, sample: Sample, fit: PenalizedFit) -> None:
+    def _keep(self, X: Any, sample: Sample, fit: PenalizedFit) -> None:
         whole, tuning, final = fit.whole, fit.tuning, fit.final
         assert isinstance(final.penalty, ElasticNet)
         path = whole.in_data_units(final.path)
-        self.coef_path_ = self._squeeze(path.dense(whole.problem.n_features))
+        # A column that was left out gets a zero, so that the others stay in line with X.
+        unused = unused_columns(X, sample.encoding) if sample.encoding else {}
+        places, coefs = np.array([*unused.values()], np.intp), path.dense(whole.problem.n_features)
+        self._unused = places + np.arange(len(places))
+        self.coef_path_ = self._squeeze(np.insert(coefs, places, 0, axis=2) if unused else coefs)
         self.intercept_path_ = self._squeeze(path.intercepts)
         self.coef_ = self.coef_path_[final.position].copy()
         self.intercept_ = self.intercept_path_[final.position].copy()
         self.lambdas_, self.lambda_ = final.curve.lambdas, final.lam
         self.l1_ratio_, self.relax_ = float(final.penalty.l1), final.curve.blend
         self.mix_ = mix_of(final.penalty, whole.problem.score_scale)
-        self.coef_names_ = np.array(whole.sample.names, object)
+        self.coef_names_ = np.insert(np.array(whole.sample.names, object), places, [*unused])
         model, classes = linear_model(fit), getattr(sample.loss, "classes", None)
         self._predictor = Predictor(
             model, tuple(whole.sample.names), "y", classes, len(sample.y), sample.encoding, False
         )
-        self.effects_ = None
+        self.effects_ = self.importances_ = None
         if model.features or sample.encoding:
             own = sample.X, sample.weights, sample.names, sample.encoding
             self.effects_ = find_effects(*own, model, whole.scaling.sds, MOST_SHAPES)
+            columns = map(str, X.columns) if sample.encoding else sample.names
+            self.importances_ = column_importances(self.effects_, [*columns])
         self.cv_loss_path_ = tuning.losses[tuning.choice().curve] if tuning else None
         self.solver_, self.history_ = final.solver.name, final.history
         self.gap_ = fit.method.fitter.worst_gap
@@ -237,8 +248,8 @@ class PenalizedEstimator(BaseEstimator):
     def _scores(self, X: Any) -> Floats:
         """Of shape (outputs, rows)."""
         check_is_fitted(self)
-        coef, intercept = np.atleast_2d(self.coef_), np.atleast_1d(self.intercept_)
-        model = replace(self._predictor.model, coef=coef, intercept=intercept)
+        coef = np.delete(np.atleast_2d(self.coef_), self._unused, axis=1)
+        model = replace(self._predictor.model, coef=coef, intercept=np.atleast_1d(self.intercept_))
         predictor = replace(self._predictor, model=model)
         if not predictor.table_encoding:
             checks = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": "allow-nan"}

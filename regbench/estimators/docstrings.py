@@ -52,6 +52,8 @@ coef_names_ : ndarray of str
     A name for each coefficient. Text has one for each level, and `features` adds more.
 effects_ : tuple of regbench.features.effects.Effect, or None
     With `features`, text or dates: each column's and pair's effect, most important first.
+importances_ : ndarray of shape (n_features_in_,), or None
+    Likewise, for each column of X with its share of its pairs. Name it as `importance_getter`.
 lambda_, mix_, l1_ratio_, relax_ : float
     What was chosen.
 gap_ : float

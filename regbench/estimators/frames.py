@@ -1,11 +1,15 @@
 """A DataFrame with text or dates, as the estimators take it."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 lazy from pandas import DataFrame
 
-from regbench.arrays import Matrix
+from regbench.arrays import Floats, Matrix
+from regbench.data.tables.words import tidy
+from regbench.features.effects import Effect
 from regbench.schema import NUMBER, Encoding
 lazy from regbench.data.columns.encode import feature_matrix
 lazy from regbench.data.columns.inputs import choose_inputs
@@ -18,6 +22,25 @@ def needs_encoding(X: Any) -> bool:
     if not hasattr(X, "infer_objects") or X.ndim != 2:
         return False
     return len(_numeric_positions(X)) < X.shape[1]
+
+
+def unused_columns(frame: DataFrame, encoding: Encoding) -> dict[str, int]:
+    """For each, how many features come before it."""
+    ends, place = {one.name: span.stop for one, span in encoding.spans}, 0
+    unused: dict[str, int] = {}
+    for name in (tidy(str(name)) for name in frame.columns):
+        place = ends.get(name, place)
+        unused |= {} if name in ends else {name: place}
+    return unused
+
+
+def column_importances(effects: Sequence[Effect], columns: Sequence[str]) -> Floats:
+    """The root of a column's own variance and half that of each of its pairs."""
+    variances = dict.fromkeys(names := [tidy(name) for name in columns], 0.0)
+    for effect in effects:
+        for name in effect.columns:
+            variances[tidy(name)] += effect.importance**2 / len(effect.columns)
+    return np.sqrt([variances[name] for name in names])
 
 
 def _numeric_positions(frame: DataFrame) -> list[int]:

@@ -207,10 +207,11 @@ def log_target(
     )
     for where, lines, scores in parts:
         means = sample.loss.predictions(scores)
+        is_swayed = not where and job.penalty.is_tuned and not job.model and job.cv.metric != "mae"
+        sway = " They also sway the choice of λ, for which cv.metric=mae is steadier." * is_swayed
         if len(found := overshoots(means, largest)):
             yield (
                 f"The log target runs away on {on_lines(np.sort(lines[found]).tolist())}{where}: "
                 f"it predicts up to {means[found[0]] / largest:.2g} times the largest training "
-                f"target. Such rows sway the squared error, and with it λ; cv.metric=mae is "
-                f"steadier. New rows like them will fare as badly. Check those rows{remedy}."
+                f"target. New rows like these will fare as badly. Check those rows{remedy}.{sway}"
             )

@@ -51,7 +51,6 @@ def cluster_client(address: str) -> Iterator[Client]:
 
 
 def on_cluster(client: Client, items: Sequence[WorkItem]) -> JobOutcomes:
-
     datasets = {id(item.dataset): item.dataset for item in items}
     with warnings.catch_warnings():
         # Dask would rather have data scattered, but what is scattered dies with its worker.

@@ -49,7 +49,8 @@ class RunLogger:
     def name(self, planned: PlannedJob) -> str:
         """What tells this job from the others comes early, since the UI cuts a name short."""
         params = planned.params
-        rest = [f"{key}={params[key]}" for key in self.swept_keys if key in params]
+        keys = dict.fromkeys([*self.swept_keys, "features"])
+        rest = [f"{key}={params[key]}" for key in keys if key in params]
         is_named = "dataset.target" in self.swept_keys or "dataset.target" not in params
         target = [] if is_named else [f"target={params['dataset.target']}"]
         return " ".join([planned.method_name, *rest, "on", planned.data_name, *target])
@@ -61,17 +62,14 @@ class RunLogger:
         seconds: float,
         figures: Mapping[str, bytes] | None = None,
     ) -> str:
-
         record = fit_record(self._provenance(planned, result.schema), result, seconds, figures)
         return self._write(record)
 
     def log_failure(self, planned: PlannedJob, schema: Schema | None, failure: Failure) -> None:
-
         record = failure_record(self._provenance(planned, schema), failure.cause, failure.traceback)
         self._write(record)
 
     def log_model(self, run_id: str) -> None:
-
         with self.explaining_faults(), self.deferring_interrupts():
             log_model(self.store.client, run_id)
 
@@ -84,7 +82,6 @@ class RunLogger:
 
     @contextmanager
     def explaining_faults(self) -> Iterator[None]:
-
         try:
             yield
         except BrokenPipeError:  # of stdout, not of the store
@@ -100,7 +97,6 @@ class RunLogger:
         return uninterrupted() if self.is_local else nullcontext()
 
     def _earlier(self, fingerprints: Container[str], status: str) -> Iterator[EarlierRun]:
-
         return earlier_runs(self.store, code_digest(), fingerprints, status)
 
     def _write(self, record: RunRecord) -> str:
@@ -112,7 +108,6 @@ class RunLogger:
             return self.store.write_run(record)
 
     def _provenance(self, planned: PlannedJob, schema: Schema | None) -> Provenance:
-
         return Provenance(
             name=self.name(planned),
             params=planned.params,

@@ -90,6 +90,11 @@ class Expansion:
         left, right = self.terms.left, self.terms.right
         return self.factors.source[np.column_stack([left, np.where(right == ALONE, left, right)])]
 
+    def owners(self, features: Indices) -> list[tuple[int, ...]]:
+        """The one or two sources of each of these features that is a term."""
+        terms = features[features >= len(self.means)] - len(self.means)
+        return [tuple(sorted({*pair})) for pair in self.term_sources[terms].tolist()]
+
     def extended(self, factors: Sequence[Factor] = (), terms: Sequence[Term] = ()) -> Expansion:
         def joined(old: Any, new: Sequence[Any]) -> Any:
             return type(old)(*map(np.append, old, _arrays(type(old), new), strict=True))

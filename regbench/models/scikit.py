@@ -1,7 +1,9 @@
 """Rivals from scikit-learn: gradient boosting, a random forest, and any estimator by its name."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from inspect import getfullargspec, unwrap
 from typing import Any
 
 import numpy as np
@@ -50,7 +52,6 @@ class Boosting(Model):
             )
 
     def fit(self, rows: TrainingRows) -> Predict:
-
         strata, weights = rows.loss.strata(rows.y), _weights(rows)
         is_classifier = bool(rows.loss.prediction_shape)
         estimator = (
@@ -88,7 +89,6 @@ class Forest(Model):
             raise InputError("model.n_trees and model.min_leaf must each be 1 or more.")
 
     def fit(self, rows: TrainingRows) -> Predict:
-
         is_classifier = bool(rows.loss.prediction_shape)
         estimator = (RandomForestClassifier if is_classifier else RandomForestRegressor)(
             self.n_trees,
@@ -115,7 +115,6 @@ class Estimator(Model):
     takes_sparse = True
 
     def fit(self, rows: TrainingRows) -> Predict:
-
         estimator = build_estimator(self.target, self.options)
         name, tags = type(estimator).__name__, get_tags(estimator).input_tags
         _require_kind(estimator, bool(rows.loss.prediction_shape))
@@ -123,25 +122,33 @@ class Estimator(Model):
             k for k, v in estimator.get_params().items() if k.endswith("random_state") and v is None
         ]
         estimator.set_params(**dict.fromkeys(unseeded, 0))
-        means = None if tags.allow_nan else observed_means(rows.X, rows.weights)
+        imputes = any("Imputer" in type(part).__name__ for part in estimator.get_params().values())
+        means = None if tags.allow_nan or imputes else observed_means(rows.X, rows.weights)
 
         def prepared(X: Matrix) -> Matrix:
             X = X if means is None else filled(X, means)
             return _with_short_indices(X) if tags.sparse else as_taken_by(Model, X, name)
 
-        try:
-            with one_openmp_thread():
-                estimator.fit(prepared(rows.X), rows.y, **_weight_arguments(estimator, rows))
-        except (ValueError, TypeError) as error:
-            if isinstance(error, InputError):
-                raise
-            raise InputError(f"{name} cannot be fitted: {str(error).splitlines()[0]}") from None
-        predict = _predicting(estimator)
-        return lambda X: predict(prepared(X))
+        def predict(X: Matrix) -> ArrayLike:
+            X = prepared(X)
+            with _explained(f"{name} cannot predict"):
+                return _predicting(estimator)(X)
+
+        X, weights = prepared(rows.X), _weight_arguments(estimator, rows)
+        with one_openmp_thread(), _explained(f"{name} cannot be fitted"):
+            estimator.fit(X, rows.y, **weights)
+        return predict
+
+
+@contextmanager
+def _explained(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{what}: {str(error).strip().partition('\n')[0]}") from None
 
 
 def _require_kind(estimator: Any, has_classes: bool) -> None:
-
     name = type(estimator).__name__
     if not (is_classifier if has_classes else is_regressor)(estimator):
         kind, target = ("classifier", "classes") if has_classes else ("regressor", "numbers")
@@ -158,18 +165,18 @@ def _weights(rows: TrainingRows) -> Floats | None:
 
 
 def _weight_arguments(estimator: Any, rows: TrainingRows) -> dict[str, Floats]:
-
-    if not np.ptp(rows.weights):
+    if (weights := _weights(rows)) is None:
         return {}
     prefix = ""
     while isinstance(estimator, Pipeline):
         step, estimator = estimator.steps[-1]
         prefix += f"{step}__"
-    if not has_fit_parameter(estimator, "sample_weight"):
+    passes_on = getfullargspec(unwrap(estimator.fit)).varkw  # as a search or a vote does
+    if not (passes_on or has_fit_parameter(estimator, "sample_weight")):
         raise UnsupportedError(
             f"{type(estimator).__name__} takes no sample weights. Leave dataset.weight out."
         )
-    return {f"{prefix}sample_weight": rows.weights}
+    return {f"{prefix}sample_weight": weights}
 
 
 def _without_empty_columns(rows: TrainingRows) -> Floats:

@@ -123,7 +123,7 @@ def _far_notes(
 ) -> list[str]:
     """Of values that are outside the training range by more than half its width."""
     rows = np.flatnonzero(np.abs(values - (low + high) / 2) > high - low)
-    if not len(rows):
+    if not len(rows) or low == high:  # a constant has no range, and no effect
         return []
     is_date = column.parsed and column.parsed.kind == DATE
     cells = [column.cell(row) if is_date else f"{values[row]:.6g}" for row in rows[:5]]

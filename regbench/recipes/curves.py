@@ -43,7 +43,6 @@ class Curves(Expanding):
             raise InputError(f"features.stiffness must be above 0, not {self.stiffness}.")
 
     def learn(self, rows: TrainingRows) -> Mapping[str, ArrayLike]:
-
         columns, some = Columns(rows), thinned(rows)
         expansion = columns.expansion(self.clips, self.missing_flags)
         curved = _curved(columns, some)

@@ -36,7 +36,6 @@ _MOST_DIRECTIONS = 3  # of the residuals of many classes
 @dataclass(frozen=True)
 class Interactions(Curves):
     def finished(self, columns: Columns, rows: TrainingRows, curves: Expansion) -> Expansion:
-
         pilot = Pilot.fit(rows, curves)
         strongest, sds = pilot.effects(columns.sources)
         expansion = _with_effect_products(pilot, columns, strongest[:_MOST_EFFECTS], sds)

@@ -89,9 +89,8 @@ def _other_scores(fit: ShownFit, rows: str) -> list[str]:
     own = {
         key.removeprefix(prefix): fit.metrics[key] for key in fit.metrics if key.startswith(prefix)
     }
-    return other_scores(
-        own, fit.metric.name, fit.loss, fit.metrics["baseline_pr_auc"] if is_rare else None
-    )
+    share = fit.metrics.get("baseline_pr_auc" if rows == "cv" else "test_baseline_pr_auc")
+    return other_scores(own, fit.metric.name, fit.loss, share if is_rare else None)
 
 
 def _rare_class(fit: ShownFit) -> str:

@@ -17,8 +17,8 @@ def require_threshold(threshold: float | None, classes: Sequence[str] | None) ->
     if threshold is not None and len(classes or ()) != 2:
         target = f"{len(classes)} classes" if classes else "a number"
         raise InputError(f"threshold is for two classes, and this model predicts {target}.")
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError(f"threshold is a probability, from 0 to 1, and not {threshold}.")
+    if threshold is not None and (isinstance(threshold, str) or not 0 <= threshold <= 1):
+        raise InputError(f"threshold is a probability, from 0 to 1, and not {threshold!r}.")
 
 
 def chosen_classes(probabilities: Floats, threshold: float | None) -> np.ndarray:

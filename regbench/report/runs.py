@@ -55,6 +55,7 @@ class FinishedRun:
     started: int = 0  # in milliseconds since 1970
     effects: Callable[[], Sequence[Effect]] = tuple
     scored: str | None = None  # a digest of the target, the weights and what decides the folds
+    columns: str | None = None  # the names of a table's columns that are features, as JSON
     test: str | None = None  # a digest of the test set
     # Where rivals read one table in different ways: the `dataset.*` params that differ among them,
     # and its own values of those.

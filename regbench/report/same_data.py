@@ -1,14 +1,12 @@
 """Which runs met the same data and the same folds, and so may be ranked together."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from regbench.report.entries import Entry
 from regbench.report.runs import FinishedRun, frozen, grouped, is_penalized
-
-Runs = list[FinishedRun]
+from regbench.report.variants import Runs, with_variants_joined
 
 
 def by_data(runs: Iterable[FinishedRun]) -> list[Runs]:
@@ -22,7 +20,7 @@ def by_data(runs: Iterable[FinishedRun]) -> list[Runs]:
             home += older
         else:
             tables.append(older)
-    return _with_variants_joined(tables) + [
+    return with_variants_joined(tables, _scheme) + [
         version for group in drawn.values() for version in _versions(group)
     ]
 
@@ -38,43 +36,6 @@ def _scheme(run: FinishedRun) -> Hashable:
     """The folds, the loss and the metric, however that was spelt."""
     own = {k: v for k, v in run.problem.items() if k.startswith(("cv", "loss"))}
     return frozen(own, without="cv.metric"), Entry("", (run,)).metric.name
-
-
-def _with_variants_joined(tables: list[Runs]) -> list[Runs]:
-    """Join those that read one table's columns in different ways, as `dataset.drop` does, but
-    score the same target on the same rows and folds."""
-    families: list[tuple[set[Hashable], list[Runs]]] = []
-    for runs in tables:
-        marks: set[Hashable] = {
-            (_scheme(run), run.digest, run.scored) for run in runs if run.scored
-        }
-        kin = [family for family in families if family[0] & marks]
-        families = [family for family in families if not family[0] & marks]
-        marks.update(*(family[0] for family in kin))
-        families.append((marks, [*(group for family in kin for group in family[1]), runs]))
-    return [_as_rivals(groups) if groups[1:] else groups[0] for _, groups in families]
-
-
-def _as_rivals(groups: Sequence[Runs]) -> Runs:
-    readings = [_reading(group[0]) for group in groups]
-    varied = frozenset(
-        key
-        for one in readings
-        for key in one
-        if any(one[key] != other.get(key) for other in readings)
-    )
-    variants = [{key: one[key] for key in varied & one.keys()} for one in readings]
-    runs = []
-    for group, variant in zip(groups, variants, strict=True):
-        if variants.count(variant) > 1:  # another release read the file differently
-            variant = variant | {"dataset.content": str(group[0].content)[:8]}
-        runs += [replace(run, varied=varied, variant=variant) for run in group]
-    return sorted(runs, key=lambda run: -run.started)
-
-
-def _reading(run: FinishedRun) -> dict[str, str]:
-    own = (key for key in run.params if key.startswith("dataset."))
-    return {key: run.params[key] for key in own if key not in ("dataset.path", "dataset.test")}
 
 
 def _source(run: FinishedRun) -> Hashable:

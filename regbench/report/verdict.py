@@ -190,6 +190,12 @@ def remarks(board: Leaderboard) -> list[str]:
         )
     if apart := [entry.name for entry in board.unranked if entry.converged]:
         found.append(f"Not ranked, for lack of seeds that the others ran on: {listed(apart)}.")
+    if len({run.test for entry in board.entries for run in entry.runs} - {None}) > 1:
+        name = next(one for e in board.entries for one in e.runs if one.test == board.test).params
+        which = f" ({name['dataset.test']})" if "dataset.test" in name else ""
+        found.append(
+            f"The runs have several test sets. Only the last one's scores are shown{which}."
+        )
     if board.runs_left_out:
         found.append(
             f"Left out: {counted(board.runs_left_out, 'run')} on seeds that other methods lack."

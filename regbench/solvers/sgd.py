@@ -55,7 +55,6 @@ class StochasticDescent(Descent):
             yield epoch, path
 
     def _estimators(self, task: Task) -> list[Any]:
-
         problem = task.problem.rows
         kind, loss = SGDRegressor, "squared_error"
         if isinstance(problem.loss, Logistic):

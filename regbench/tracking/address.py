@@ -101,7 +101,6 @@ def _first_fault(probe: Callable[[str], str | None], uri: str) -> str | None:
 
 
 def _probe_server(uri: str) -> str | None:
-
     insecure = os.environ.get("MLFLOW_TRACKING_INSECURE_TLS", "").lower() in ("true", "1")
     try:
         response = requests.get(
@@ -121,7 +120,6 @@ def _probe_server(uri: str) -> str | None:
 
 
 def _probe_database(uri: str) -> str | None:
-
     try:
         engine = create_engine(uri, poolclass=NullPool)
         if "@" in (engine.url.host or ""):

@@ -1,5 +1,7 @@
 """What the run of one job logs."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -8,6 +10,7 @@ from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
 from regbench.report.coefficients import coefficients_csv
 from regbench.report.palette import PENALTY_COLOURS
 from regbench.result import Result
+from regbench.schema import Encoding
 from regbench.tracking import names
 from regbench.tracking.artifacts import COEFFICIENTS_FILE, result_files
 from regbench.tracking.curves import history_curves, path_curves
@@ -18,6 +21,7 @@ from regbench.tracking.record import RunRecord, description
 # draw. The artifacts keep every point.
 POINTS_IN_A_SINGLE_RUN = 200
 POINTS_IN_A_SWEEP = 25
+_LONGEST_TAG = 4000
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ def fit_record(
         names.DATA: schema.digest,
         names.CONTENT: schema.content,
         names.SCORED: result.scored,
+        names.COLUMNS: _columns(schema.encoding) if schema.encoding else None,
         names.TEST: schema.test_content,
         names.EFFECTS: str(len(result.effects) or ""),
         names.GENERATOR: provenance.generator,
@@ -93,6 +98,15 @@ def _record(
         tags={key: value for key, value in tags.items() if value},
         artifacts={"config.yaml": provenance.config_yaml.encode(), **files},
     )
+
+
+def _columns(encoding: Encoding) -> str:
+    """Of very many, only the count and a digest."""
+    text = json.dumps(sorted(one.name for one in encoding.inputs))
+    if len(text) <= _LONGEST_TAG:
+        return text
+    digest = hashlib.sha256(text.encode()).hexdigest()[:8]
+    return json.dumps([f"{len(encoding.inputs)} columns ({digest})"])
 
 
 def _curves(result: Result, points: int) -> dict[str, dict[int, float]]:

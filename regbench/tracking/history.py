@@ -52,5 +52,6 @@ def finished_run(store: Store, run: Run) -> FinishedRun:
         coefficients=cache(partial(read_coefficients, store, run)),
         effects=cache(partial(read_effects, store, run)),
         scored=run.data.tags.get(names.SCORED),
+        columns=run.data.tags.get(names.COLUMNS),
         test=run.data.tags.get(names.TEST),
     )

@@ -102,7 +102,6 @@ def log_model(client: MlflowClient, run_id: str) -> None:
 
 
 def _signature(predictor: Predictor) -> ModelSignature:
-
     if predictor.is_sparse:
         inputs = Schema([TensorSpec(np.dtype(float), (-1, len(predictor.columns)))])
     else:
@@ -125,7 +124,6 @@ class _Pyfunc:
         self._predictor = predictor
 
     def predict(self, rows: Any, params: Mapping[str, Any] | None = None) -> Any:
-
         predictor = self._predictor
         is_frame = isinstance(rows, pd.DataFrame)
         X, offsets = rows, np.zeros(1)

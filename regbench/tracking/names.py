@@ -12,6 +12,7 @@ CODE = "regbench.code"
 DATA = "regbench.data"  # a digest of fixed data's source, such as a file; a draw has none
 CONTENT = "regbench.content"  # a digest of the data as loaded, fixed or drawn
 SCORED = "regbench.scored"  # a digest of the target, the weights and what decides the folds
+COLUMNS = "regbench.columns"  # those of a table that are features, as a JSON list
 TEST = "regbench.test"  # a digest of the test set
 EFFECTS = "regbench.effects"  # how many effects.json holds, if the run has that file
 GENERATOR = "regbench.generator"  # a digest of the source of a user's own kind of dataset

@@ -21,7 +21,6 @@ class StoredComparison:
     is_study: bool  # whether they are all one study's
 
     def report(self) -> str:
-
         return comparison_page(self.boards, self.source, board_charts, self.findings, self.is_study)
 
 

@@ -176,6 +176,16 @@ class TestTestSet:
             scores.append(cli(*words, "output=json").runs[0]["metrics"]["test_mse"])
         assert scores[0] != scores[1] == compare().test_score[0]
 
+    def test_its_rows_do_not_decide_what_is_missing(self, tmp_path):
+        frame = houses().assign(part=["2024-01-01", "2024-01-02"] * 120)
+        frame.loc[[0, 2, 4], "area"], scores = -999, []
+        for area in 100, -900:
+            frame.loc[1, "area"] = area
+            frame.to_csv(path := tmp_path / "t.csv", index=False)
+            result = fit_file(path, "price", "none", test_column="part", test_value="2 Jan 2024")
+            scores.append(result.metrics["cv_mse"])
+        assert scores[0] == scores[1]
+
     def test_svmlight(self, tmp_path):
         X, y = draw(80, 4)
         for name, rows in ("train", slice(60)), ("test", slice(60, None)):
@@ -203,13 +213,14 @@ class TestTestSet:
         ("dataset.test=absent.csv", "In the test set (dataset.test): There is no file"),
         ("dataset.test=other.csv", "'cured' is no class of the training rows"),
         ("dataset.test_column=noise", "go together"),
-        ("dataset.test_column=noise dataset.test_value=x", "No row with a target has 'x'"),
+        ("dataset.test_column=noise dataset.test_value=x", "No row has 'x'"),
         ("dataset.test_column=state dataset.test_value=ill", "is the target"),
         ("predictions=t.csv", "is the data itself"),
         ("predictions=other.csv", "exists, and is not from regbench"),
         ("predictions=p.csv -m seed=0,1", "predictions is for one job"),
         ("features.log_target=true", "has classes"),
         ("features=curves features.stiffness=0", "above 0"),
+        ("features=curves stability=true", "Use features=linear"),
         ("features=curves solver=sklearn", "has no penalty factors"),
     ],
 )

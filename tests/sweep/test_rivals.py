@@ -110,6 +110,7 @@ def test_any_estimator_takes_one_yaml_file(cli):
         ("svm.LinearSVC", "", "gives no probabilities"),
         ("neighbors.KNeighborsClassifier", "k: 3", "unexpected keyword argument 'k'"),
         ("neighbors.KNeighborsClassifier", "n_neighbors: -1", "cannot be fitted"),
+        ("neighbors.KNeighborsClassifier", "n_neighbors: 290", "cannot predict"),
         ("pipeline.make_pipeline", "", "must name a dataclass"),
     ],
 )
@@ -118,3 +119,27 @@ def test_an_estimator_that_does_not_suit_is_refused(target, options, message, cl
     done = cli(*words, *on_file(patients(), "state"))
     assert done.status == 2
     assert message in done.err
+
+
+def test_an_estimator_gets_the_gaps_that_it_imputes_and_weights_of_mean_1():
+    X, _ = draw(90, 2)
+    X[::3, 0] = np.nan
+    steps = [
+        ["fill", {"_target_": "sklearn.impute.SimpleImputer", "add_indicator": True}],
+        ["scale", {"_target_": "sklearn.preprocessing.MinMaxScaler", "feature_range": [0, 2]}],
+        ["fit", {"_target_": "sklearn.linear_model.Ridge"}],
+    ]
+    job = Job(None, model=Plugin("model", "own", "sklearn.pipeline.Pipeline", {"steps": steps}))
+    small, large = (
+        run_job(job, dataset(X, 5.0 * np.isnan(X[:, 0]), scale * np.arange(1.0, 91))).metrics
+        for scale in (1e-6, 1e6)
+    )
+    assert small["cv_r2"] == pytest.approx(large["cv_r2"])
+    assert small["cv_r2"] > 0.99
+
+
+def test_the_study_speaks_only_of_what_it_tried(cli):
+    words = "study=best-model", "features=linear", "features.missing_flags=true", "workers=1"
+    done = cli(*words, *on_file(houses(), "price"), "model.learning_rate=0.5", "lambda=1")
+    assert "recipe" not in done.out
+    assert {"boosting", "ridge"} <= {method.split()[0] for method in regbench.compare().method}

@@ -75,7 +75,6 @@ def _dense(entries: list[Entries], starts: Sequence[int], shape: tuple[int, int]
 
 
 def _sparse(entries: list[Entries], starts: Sequence[int], shape: tuple[int, int]) -> Matrix:
-
     positions = [
         np.full(shape[0], start) + at for start, (at, _) in zip(starts, entries, strict=True)
     ]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 lazy from pandas import DataFrame
 
 from regbench.arrays import Matrix
@@ -11,6 +12,7 @@ from regbench.data.columns.encode import feature_matrix, level_codes
 from regbench.data.columns.options import TableOptions
 from regbench.data.columns.target import known_targets
 from regbench.data.dataset import Dataset, TestSet
+from regbench.data.tables.dates import parse_dates
 from regbench.data.tables.frames import frame_table
 from regbench.data.tables.options import ReadOptions
 from regbench.data.tables.source import Source
@@ -19,17 +21,21 @@ from regbench.data.tables.values import weights_of
 from regbench.data.tables.words import counted, listed, quoted, tidy
 from regbench.errors import InputError
 from regbench.features.missing import observed_means
-from regbench.schema import Category, Encoding
+from regbench.schema import DATE, Category, Encoding
 
 
 def split_off(table: Table, position: int, value: str) -> Table:
     """Take the rows with this value out of the table, and return them."""
     column = table.columns[position]
     is_test = level_codes(Category(column.name, (tidy(value),)), column) == 0
+    if column.parsed and column.parsed.kind == DATE:
+        is_test |= (
+            column.values == parse_dates(pa.chunked_array([[value]]), column.parsed.format).values
+        )
     if not is_test.any():
         raise InputError(
-            f"No row with a target has {quoted(value)} in {quoted(column.name)} "
-            f"(dataset.test_value). Those rows have {listed(sorted(set(column.spellings[0])))}."
+            f"No row has {quoted(value)} in {quoted(column.name)} "
+            f"(dataset.test_value). The rows have {listed(sorted(set(column.spellings[0])))}."
         )
     if is_test.all():
         raise InputError(

@@ -101,6 +101,9 @@ def _from_table(table: Table, spec: TableOptions, fold_column: str | None) -> Da
     amounts = {*roles.numeric, roles.weight, roles.target if spec.task == REGRESSION else None}
     formats = recognise(table, spec, roles.labels, {at: NUMBER for at in amounts if at is not None})
     drop_non_data(table, declared=roles.categorical, refuse_doubtful=True)
+    test = (
+        None if roles.test is None else held_back.split_off(table, roles.test, str(spec.test_value))
+    )
     taken_as_given = {roles.weight, *roles.labels, *roles.numeric, *roles.dropped}
     codes = {
         at: blank_missing_codes(table, at)
@@ -109,10 +112,9 @@ def _from_table(table: Table, spec: TableOptions, fold_column: str | None) -> Da
     }
     as_written = roles.target in roles.categorical
     drop_rows_without_target(table, roles.target, as_written)
-    if roles.test is None:
-        return _encoded(table, spec, roles, formats, codes)
-    test = held_back.split_off(table, roles.test, str(spec.test_value))
     training = _encoded(table, spec, roles, formats, codes)
+    if test is None:
+        return training
     with _blaming("dataset.test_column"):
         return held_back.with_test_table(training, test, spec.weight)
 

@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 lazy import pandas as pd
-lazy from pandas import StringDtype, read_stata, to_numeric
+lazy from pandas import IntervalDtype, PeriodDtype, StringDtype, read_stata, to_numeric
 lazy from pandas.api.types import infer_dtype
 lazy from pandas.util import hash_pandas_object
 lazy from pyarrow.json import read_json
@@ -25,7 +25,6 @@ from regbench.errors import InputError
 
 
 def _parquet(stream: IO[bytes]) -> pa.Table:
-
     file = ParquetFile(stream)
     n, p = file.metadata.num_rows, len(file.schema_arrow)
     require_shape(n, p, TOO_LARGE)
@@ -34,17 +33,14 @@ def _parquet(stream: IO[bytes]) -> pa.Table:
 
 
 def _stata(stream: IO[bytes]) -> pa.Table:
-
     return pa.table(read_stata(stream))
 
 
 def _json_lines(stream: IO[bytes]) -> pa.Table:
-
     return read_json(stream)
 
 
 def _arff(stream: IO[bytes]) -> pa.Table:
-
     rows, _ = loadarff(io.StringIO(stream.read().decode("utf-8-sig")))
     return pa.table({name: rows[name].tolist() for name in rows.dtype.names})
 
@@ -119,7 +115,6 @@ def _may_hold_numbers(series: pd.Series) -> bool:
 
 
 def table_digest(table: Table) -> str:
-
     digest = hashlib.sha256(repr([column.name for column in table.columns]).encode())
     for column in table.columns:
         digest.update(hash_pandas_object(column.cells.to_pandas(), index=False).to_numpy().data)
@@ -131,8 +126,12 @@ def _cells(stored: pa.ChunkedArray | pd.Series) -> pa.ChunkedArray:
         return stored
     if hasattr(stored, "sparse"):
         stored = stored.sparse.to_dense()
-    # A column of Python objects may mix numbers with text.
-    uniform = stored.astype("string") if stored.dtype == object else stored
+    if isinstance(stored.dtype, PeriodDtype):
+        stored = stored.dt.start_time
+    # Python objects may mix numbers with text, and `pandas.cut` makes intervals its labels.
+    dtype = stored.cat.categories.dtype if stored.dtype.name == "category" else stored.dtype
+    is_text = dtype.name == "object" or isinstance(dtype, IntervalDtype | PeriodDtype)
+    uniform = stored.astype("string") if is_text else stored
     return pa.table({"cells": uniform})["cells"]
 
 

@@ -27,7 +27,6 @@ def feature_name(index: int) -> str:
 
 
 def read_svmlight(source: Source) -> Pairs:
-
     name = source.path.name
     pairs = source.path.stat().st_size / _BYTES_PER_PAIR
     require_memory(BYTES_PER_SPARSE_ENTRY * pairs, name, TOO_LARGE)

@@ -6,6 +6,7 @@ from importlib import import_module
 from time import perf_counter
 
 from regbench.arrays import Indices
+from regbench.errors import UnsupportedError
 from regbench.evaluation.folds import Folds
 from regbench.evaluation.workers import Workers
 from regbench.features.base import Recipe
@@ -18,6 +19,7 @@ from regbench.models.penalized.nesting import predict_folds
 from regbench.models.penalized.stability import stability_selection
 from regbench.models.penalized.summary import PenalizedAssessment
 from regbench.objective.row_loss import row_loss
+from regbench.recipes.curves import Curves
 from regbench.solvers.base import Solver
 from regbench.solvers.registry import load_solver, require_support
 from regbench.solvers.warmup import compile_kernels
@@ -37,6 +39,11 @@ class Penalized:
         """Unless the job's solver cannot do what the job asks."""
         solver = _solver(job.solver)
         recipe = job.features.build(Recipe) if job.features else None
+        if job.stability and isinstance(recipe, Curves):
+            raise UnsupportedError(
+                "Stability selection counts features by name, and each half of the rows gets "
+                "curves with other knots. Use features=linear, or leave stability out."
+            )
         require_support(solver, needs_of(job.penalty, job.penalty.factors.values(), loss, recipe))
         return Penalized(job, solver, groups)
 

@@ -24,6 +24,7 @@ class FoldFit:
     prediction: Prediction
     features: Indices  # positions among those of the fit to all rows
     coefs: Floats  # (outputs, features), in the data's units
+    owners: frozenset[tuple[int, ...]]  # the columns and pairs that have a term in use
 
 
 def predict_folds(
@@ -44,7 +45,9 @@ def predict_folds(
         features = positions(training.sample.names, method.names)[model.support]
         is_shared = features >= 0  # a recipe may make other features from other rows
         prediction = Prediction.of(split, scores, **chosen)
-        return FoldFit(prediction, features[is_shared], model.coefs[0][:, is_shared])
+        expansion = training.sample.features.expansion if training.sample.features else None
+        owners = frozenset(expansion.owners(model.support) if expansion else ())
+        return FoldFit(prediction, features[is_shared], model.coefs[0][:, is_shared], owners)
 
     return workers.map("Scoring the folds", predict, range(len(one.folds)))
 

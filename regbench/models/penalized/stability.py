@@ -65,7 +65,7 @@ def stability_selection(
 
 
 def _first_to_enter(problem: Problem, lasso: Method, quota: int) -> Indices:
-    curve = lasso.curves(problem)[-1]
+    (curve,) = lasso.curves(problem)
     penalty = lasso.penalty_for(problem, curve)
     entered: dict[int, None] = {}  # in order
     start = None

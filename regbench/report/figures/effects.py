@@ -80,8 +80,10 @@ def _draw_curve(axes: Axes, effect: Effect, values: Floats, limits: tuple[float,
         axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     else:
-        axes.locator_params(axis="x", nbins=4)
-        plain_ticks(axes.xaxis)
+        are_years = axis.points[0] >= 1500 and axis.points[-1] <= 2200
+        axes.locator_params(axis="x", nbins=4, integer=are_years)
+        if not are_years:
+            plain_ticks(axes.xaxis)
 
 
 def _draw_levels(axes: Axes, axis: Axis, values: Floats, limits: tuple[float, float]) -> None:

@@ -28,7 +28,8 @@ class BestModel:
 
     def includes(self, job: Job) -> bool:
         """Trees find curves for themselves, and ridge would keep all of their many terms."""
-        return not (job.features and (job.model or job.penalty.name == "ridge"))
+        is_plain = not job.features or job.features.name == "linear"
+        return is_plain or not (job.model or job.penalty.name == "ridge")
 
     def conclude(self, runs: Sequence[FinishedRun], jobs: Sequence[Job]) -> Finding:
         board, *others = leaderboards(runs)
@@ -54,7 +55,8 @@ def _findings(board: Leaderboard, stored: Entry) -> Iterator[str]:
     )
     plain = next((one for one in board.ranked if one.is_linear and _is_plain(one)), None)
     if plain is stored:
-        yield "Curves and interactions gain nothing over the table's own columns."
+        if not all(map(_is_plain, board.ranked)):
+            yield "No recipe that was tried does better than the table's own columns."
     elif plain and is_first:
         yield f"Against the table's own columns, {_against(plain)}."
     elif plain:
@@ -66,11 +68,8 @@ def _findings(board: Leaderboard, stored: Entry) -> Iterator[str]:
         else:
             yield f"{best.name.capitalize()} comes first, but is not stored: {_against(stored)}."
     if names := [name for name, _ in _importances(run)]:
-        yield (
-            f"It rests most on {listed(names[:_MOST_NAMED])}."
-            if is_first
-            else (f"The stored model rests most on {listed(names[:_MOST_NAMED])}.")
-        )
+        subject = "It" if is_first else "The stored model"
+        yield f"{subject} rests most on {listed(names[:_MOST_NAMED])}."
     if len(board.tied) > 1:
         yield "The lowest of several close scores is a little optimistic. A test set's is not."
 

@@ -29,7 +29,6 @@ class ScikitLearn(Solver):
         return "has no penalty factors" if needs.factors else None
 
     def solve(self, task: Task) -> Path:
-
         warnings.filterwarnings("ignore", category=ConvergenceWarning)  # the certificate tells
         problem = task.problem.rows
         X, y, weights = fit_arguments(problem)
