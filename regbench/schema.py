@@ -157,8 +157,8 @@ class Schema:
         SHA-256 of the data as loaded. regbench fills it in.
     ranges : ndarray of shape (2, n_features), optional
         About the least and the greatest value of each feature. regbench fills it in.
-    test_content : str, optional
-        SHA-256 of the test set, if there is one. regbench fills it in.
+    test_content, test_targets : str, optional
+        SHA-256 of the test set, and of its targets and weights alone. regbench fills them in.
     """
 
     n_samples: int
@@ -176,6 +176,7 @@ class Schema:
     content: str | None = None
     ranges: Floats | None = None
     test_content: str | None = None
+    test_targets: str | None = None
 
 
 def rest_of(label: str) -> str:

@@ -40,6 +40,7 @@ def load_dataset(
         digest=(schema.digest or content) if is_fixed(spec) else schema.digest,
         ranges=rounded_outwards(*column_ranges(dataset.X)) if has_ranges else None,
         test_content=test and _digest(Dataset(schema, test.X, test.y, test.weights), np.float64),
+        test_targets=test and hashlib.sha256(test.y.tobytes() + test.weights.tobytes()).hexdigest(),
     )
     return replace(dataset, schema=schema)
 

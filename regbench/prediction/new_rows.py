@@ -15,13 +15,13 @@ from regbench.data.dataset import count_gaps
 from regbench.data.tables.frames import frame_table
 from regbench.data.tables.options import ReadOptions
 from regbench.data.tables.source import Source
-from regbench.data.tables.table import Column, Mask, Names, Table
-from regbench.data.tables.words import counted, listed, on_lines, quoted
+from regbench.data.tables.table import Column, Names, Table
+from regbench.data.tables.words import counted, on_lines, quoted
 from regbench.errors import InputError
 from regbench.features.levels import new_level_effects
 from regbench.features.log_target import overshoots
 from regbench.prediction.predictor import Predictor
-from regbench.schema import BLANK, DATE, Category
+from regbench.schema import DATE, Category
 
 _MOST_FAR_COLUMNS = 5  # to name
 
@@ -97,25 +97,13 @@ def _encoded(predictor: Predictor, table: Table) -> NewRows:
                         model.coef, encoding.one_hot, model.means, np.array([at])
                     )
                     offsets[is_new] += effect.T
-            table.notes.extend(_new_level_notes(column, is_new))
+            table.notes.extend(matching.new_level_notes(column, is_new))
         elif predictor.ranges is not None and (model.features or model.coef[:, span].any()):
             low, high = predictor.ranges[:, span.start]
             far_notes += _far_notes(column, encode(source, column)[1], low, high, is_clipped)
     if more := len(far_notes[_MOST_FAR_COLUMNS:]):
         far_notes[_MOST_FAR_COLUMNS:] = [f"So do cells in {counted(more, 'more column')}."]
     return NewRows(X, table.lines, offsets, notes=[*table.notes, *far_notes])
-
-
-def _new_level_notes(column: Column, is_new: Mask) -> list[str]:
-    if not is_new.any():
-        return []
-    texts, codes = column.spellings
-    labels = [texts[code] or BLANK for code in np.unique(codes[is_new])]
-    return [
-        f"{quoted(column.name)} has a level that training never saw in "
-        f"{counted(int(is_new.sum()), 'row')}: {listed(labels)}. "
-        "The average over the training rows' levels stands in."
-    ]
 
 
 def _far_notes(

@@ -74,13 +74,8 @@ class Predictor:
     def loss(self) -> Loss:
         return chosen_loss(self.own_loss, self.classes)
 
-    def predict(self, X: Matrix, offsets: Floats | float = 0.0) -> np.ndarray:
-        """A number a row, or the likeliest class. `offsets` are added to the scores."""
-        means = self.means(X, offsets)
-        return np.array(self.classes, object)[means.argmax(axis=1)] if self.classes else means
-
     def means(self, X: Matrix, offsets: Floats | float = 0.0) -> Floats:
-        """A number a row, or the classes' probabilities."""
+        """A number a row, or the classes' probabilities. `offsets` are added to the scores."""
         return self.loss.predictions(self.scores(X, offsets))
 
     def scores(self, X: Matrix, offsets: Floats | float = 0.0) -> Floats:

@@ -53,7 +53,7 @@ def fit_record(
         names.CONTENT: schema.content,
         names.SCORED: result.scored,
         names.COLUMNS: _columns(schema.encoding) if schema.encoding else None,
-        names.TEST: schema.test_content,
+        names.TEST: schema.test_targets,
         names.EFFECTS: str(len(result.effects) or ""),
         names.GENERATOR: provenance.generator,
         names.NOTES: "\n".join((*result.cautions, *result.notes, *schema.notes)),

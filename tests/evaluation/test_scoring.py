@@ -157,7 +157,8 @@ class TestTestSet:
         test = houses(60, seed=1).replace({"district": {"west": "east"}})
         on_file(test, "price", "test.csv")
         words = *on_file(houses(), "price"), word, "penalty=lasso", "lambda=1", "output=json"
-        (run,) = cli(*words, "dataset.test=test.csv").runs
+        (run,) = (done := cli(*words, "dataset.test=test.csv")).runs
+        assert "Test set: 'district' has a level that training never saw" in done.err
         predicted = pd.read_csv(io.StringIO(cli("predict", "test.csv").out)).prediction
         assert run["metrics"]["test_mse"] == pytest.approx(np.mean((predicted - test.price) ** 2))
         assert not [name for name in run["coefficients"] if "east" in name]

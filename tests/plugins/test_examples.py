@@ -203,7 +203,7 @@ def test_a_model_of_format_2_still_opens(examples):
     features = np.hstack([X, (X - stored["recipe"]["learnt"]["knots"]["values"]).clip(min=0)])
     expected = np.exp(features @ stored["coefficients"][0] + stored["intercept"])
     assert stored["format"] == 2
-    assert_allclose(Predictor.from_json(text).predict(X), expected)
+    assert_allclose(Predictor.from_json(text).means(X), expected)
 
 
 def test_runs_under_an_edited_loss_are_ranked_apart(on_claims, command, workdir):

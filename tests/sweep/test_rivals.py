@@ -37,12 +37,14 @@ def own_model(text):
 def test_do_the_genes_add_anything(n_copies, cli):
     frame = pd.concat([patients(), patients()[:n_copies]])
     words = "-m", *on_file(frame, "state"), "penalty=ridge", "workers=1", "output=json"
-    runs = cli(*words, "dataset.drop=[],[gene],[noise]").runs
+    on_file(patients(seed=1), "state", "test.csv")
+    runs = cli(*words, "dataset.drop=[],[gene],[noise]", "dataset.test=test.csv").runs
     assert len({run["metrics"]["baseline_log_loss_se"] for run in runs}) == 1  # the same folds
     table = regbench.compare().set_index("method")
     assert table.dataset.nunique() == 1
     assert set(table.index) == {"ridge", "ridge drop=[gene]", "ridge drop=[noise]", "baseline"}
     assert table["rank"]["ridge drop=[gene]"] == 3
+    assert table.test_score.notna().all()
 
 
 def test_twins_that_a_dropped_column_hid_still_share_a_fold(cli):

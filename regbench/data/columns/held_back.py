@@ -67,7 +67,10 @@ def read_test_frame(encoding: Encoding, frame: DataFrame, training: Dataset) -> 
 def with_test_table(training: Dataset, table: Table, weight: str | None) -> Dataset:
     encoding = training.schema.encoding
     assert encoding
-    X = feature_matrix(encoding, matching.input_columns(encoding, table))
+    X = feature_matrix(encoding, columns := matching.input_columns(encoding, table))
+    for source, column in zip(encoding.inputs, columns, strict=True):
+        if isinstance(source, Category):
+            table.notes += matching.new_level_notes(column, level_codes(source, column) < 0)
     return with_test_rows(training, X, table, weight)
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from regbench.arrays import Floats
 from regbench.data.columns.encode import level_codes
 from regbench.data.tables.kinds import recognise
 from regbench.data.tables.options import ReadOptions
 from regbench.data.tables.rows import drop_non_data, drop_repeated_headers
 from regbench.data.tables.source import Source
-from regbench.data.tables.table import Column, Names, Table
+from regbench.data.tables.table import Column, Mask, Names, Table
 from regbench.data.tables.words import counted, listed, quoted
 from regbench.errors import InputError
 from regbench.schema import BLANK, Category, Encoding
@@ -109,3 +111,15 @@ def _restore_lost_level(
     table.columns[position] = replace(
         column, cells=column.cells.cast("string").fill_null(likeliest)
     )
+
+
+def new_level_notes(column: Column, is_new: Mask) -> list[str]:
+    if not is_new.any():
+        return []
+    texts, codes = column.spellings
+    labels = [texts[code] or BLANK for code in np.unique(codes[is_new])]
+    return [
+        f"{quoted(column.name)} has a level that training never saw in "
+        f"{counted(int(is_new.sum()), 'row')}: {listed(labels)}. "
+        "The average over the training rows' levels stands in."
+    ]

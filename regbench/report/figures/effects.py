@@ -67,7 +67,8 @@ def _draw_curve(axes: Axes, effect: Effect, values: Floats, limits: tuple[float,
     (axis,) = effect.axes
     axes.axhline(0, color=MUTED, lw=0.8)
     for line, colour in zip(values, PALETTE, strict=False):
-        axes.plot(axis.points, line, color=colour)
+        if line.any():  # many classes have none, and would hide each other
+            axes.plot(axis.points, line, color=colour)
     at_foot = axes.get_xaxis_transform()
     axes.vlines(axis.quartiles, 0, 0.04, transform=at_foot, color=MUTED, lw=1)
     for height, colour in zip(effect.if_missing, PALETTE, strict=False):
