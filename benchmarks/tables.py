@@ -1,7 +1,8 @@
 """Users' tables, from the file to the result.
 
-    python -m benchmarks.tables ames FOLDER    beside the nested scikit-learn pipeline
-    python -m benchmarks.tables growth         the time and memory of whole commands, by rows
+    python -m benchmarks.tables ames FOLDER        beside the nested scikit-learn pipeline
+    python -m benchmarks.tables features FOLDER    whole commands with `features=interactions`
+    python -m benchmarks.tables growth             the time and memory of whole commands, by rows
 
 FOLDER holds AmesHousing.txt (see docs/data.md). `growth` writes 750 MB to the temporary folder.
 """
@@ -144,21 +145,51 @@ def growth(sizes: Sequence[int]) -> None:
             print(line)
 
 
+def write_curved_table(path: Path, n_rows: int, n_columns: int) -> None:
+    """Two curves and a product. The target `y` is a number, and `high` its sign."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n_rows, n_columns))
+    y = np.sin(2 * X[:, 0]) + np.abs(X[:, 1]) - 1 + X[:, 2] * X[:, 3] + rng.normal(size=n_rows)
+    frame = pd.DataFrame(X).add_prefix("x").assign(y=y, high=np.where(y > 0, "yes", "no"))
+    frame.round(4).to_csv(path, index=False)
+
+
+def features(data: Path) -> None:
+    houses = f"dataset.path='{data.resolve() / 'AmesHousing.txt'}'", f"dataset.target={TARGET}"
+    lasso, large = ("features=interactions", "penalty=lasso"), "dataset.path=table.csv"
+    commands = {
+        "Ames, the elastic net": (*houses, "features=interactions"),
+        "Ames, study=best-model": (*houses, "study=best-model"),
+        "100,000 × 30, a number": (large, "dataset.target=y", "dataset.drop=[high]", *lasso),
+        "100,000 × 30, two classes": (large, "dataset.target=high", "dataset.drop=[y]", *lasso),
+    }
+    with TemporaryDirectory() as folder:
+        write_curved_table(Path(folder, "table.csv"), 100_000, 30)
+        python_cost("-m", "regbench", folder=folder)  # makes the store and compiles
+        for name, words in commands.items():
+            cost = python_cost("-m", "regbench", "dataset=file", *words, folder=folder)
+            print(f"{name:28}{cost.seconds:8.1f} s{cost.peak_megabytes:8,.0f} MB", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time users' tables, from the file to the result.")
     parts = parser.add_subparsers(dest="part", required=True)
     race = parts.add_parser("ames", help="beside the nested scikit-learn pipeline")
     race.add_argument("folder", type=Path, help="where AmesHousing.txt is")
     race.add_argument("--repeats", type=int, default=2)
+    recipes = parts.add_parser("features", help="whole commands with features=interactions")
+    recipes.add_argument("folder", type=Path, help="where AmesHousing.txt is")
     by_rows = parts.add_parser("growth", help="the time and memory of whole commands, by rows")
     by_rows.add_argument("--rows", type=int, nargs="+", default=[100_000, 300_000, 1_000_000])
     options = parser.parse_args()
     if options.part == "growth":
         growth(options.rows)
-    elif (options.folder / "AmesHousing.txt").exists():
-        ames(options.folder, options.repeats)
-    else:
+    elif not (options.folder / "AmesHousing.txt").exists():
         parser.error(f"{options.folder} has no AmesHousing.txt")
+    elif options.part == "features":
+        features(options.folder)
+    else:
+        ames(options.folder, options.repeats)
 
 
 if __name__ == "__main__":
