@@ -112,7 +112,6 @@ def sweep(*words: str, data: DataFrame | None = None, test: DataFrame | None = N
     >>> sorted(table.method)
     ['baseline', 'lasso', 'ridge']
     """
-
     jobs = Sweep(_plan((*words, "--multirun"), data, test), _LISTENER, may_spawn=False)
     try:
         conclusion = jobs.run()

@@ -1,6 +1,6 @@
 """A result in a notebook or a script: DataFrames, figures and predictions."""
 
-from __future__ import annotations
+from __future__ import annotations  # or defining a class would resolve the lazy imports
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -61,7 +61,6 @@ class LoggedResult(Result):
         UserWarning
             Of new levels, and of values far outside the training range.
         """
-
         self._require_model("predict with")
         if not isinstance(rows, DataFrame):
             raise InputError(f"predict takes a pandas DataFrame, not {type(rows).__name__}.")
@@ -76,7 +75,6 @@ class LoggedResult(Result):
     @property
     def coefficients(self) -> DataFrame:
         """The intercept and each feature, with the columns of ``coefficients.csv``."""
-
         self._require_model("list")
         return DataFrame(coefficient_rows(self), columns=coefficient_headings(self))
 
@@ -86,7 +84,6 @@ class LoggedResult(Result):
 
         Importance is the standard deviation of its effect over the training rows.
         """
-
         self._require_model("explain")
         rows = [(one.name, one.importance, one.n_terms) for one in self.effects]
         return DataFrame(rows, columns=["column", "importance", "terms"])
@@ -97,7 +94,6 @@ class LoggedResult(Result):
 
         The rows of a frame keep its index. Those of a test set have the fold ``"test"``.
         """
-
         table = self._relabelled(DataFrame(held_out_columns(self)))
         if self._index is not None and (rows := self.held_out):
             is_test = rows.folds == TEST_FOLD
@@ -123,7 +119,6 @@ class LoggedResult(Result):
         columns : sequence of str, optional
             Names from `importances`. By default, its first nine.
         """
-
         self._require_model("explain")
         known = {effect.name: effect for effect in self.effects}
         names = [columns] if isinstance(columns, str) else columns

@@ -19,6 +19,8 @@ from sklearn.linear_model import LogisticRegression
 import regbench
 from regbench import PenalizedClassifier, PenalizedRegressor
 from regbench.errors import InputError
+from regbench.prediction.new_rows import rows_from_frame
+from regbench.prediction.predictor import Predictor
 from tests.reference import draw
 from tests.tables import houses, on_file, patients
 
@@ -68,9 +70,6 @@ def test_every_way_to_the_stored_model_predicts_what_the_fit_did(cli, store):
 
 def test_a_model_of_the_built_in_recipes_still_opens():
     """The files stand for users' stores, so they are never regenerated."""
-    from regbench.prediction.new_rows import rows_from_frame
-    from regbench.prediction.predictor import Predictor
-
     folder = Path(__file__).parent / "tracking" / "format2"
     predictor = Predictor.from_json((folder / "interactions.json").read_bytes())
     rows = pd.read_csv(folder / "interactions.csv")

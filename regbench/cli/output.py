@@ -55,6 +55,7 @@ def print_single_run(plan: Plan, run_id: str, result: Result) -> None:
 
 
 def _print_leaderboards(boards: Sequence[Leaderboard]) -> None:
+    """Naming `print_leaderboards` itself would import it before the sweep's workers start."""
     print_leaderboards(boards)
 
 

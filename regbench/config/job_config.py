@@ -198,10 +198,10 @@ def _node(plugin: Plugin | None) -> Node:
 
 def _group(config: Node, group: str, needs: str | None = None) -> Node:
     node = config.get(group)
-    if isinstance(node, dict) and node and needs and needs not in node:
-        raise InputError(f"The config of the {group} needs a line `{needs}: …`.")
-    if not isinstance(node, dict) or (needs and needs not in node):
+    if not isinstance(node, dict) or (needs and not node):
         raise InputError(f"The config has no {group}. See regbench --help for its choices.")
+    if needs and needs not in node:
+        raise InputError(f"The config of the {group} needs a line `{needs}: …`.")
     return dict(node)
 
 

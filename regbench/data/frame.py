@@ -1,6 +1,6 @@
 """The user's own table, in a DataFrame. The config holds its options, and the plan its rows."""
 
-from __future__ import annotations
+from __future__ import annotations  # or defining a class would resolve the lazy imports
 
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple

@@ -49,7 +49,6 @@ def _numeric_positions(frame: DataFrame) -> list[int]:
 
 def encode_frame(frame: DataFrame) -> tuple[Encoding, Matrix]:
     """Every column of numbers is kept, as it would be in an array."""
-
     table = frame_table(frame := frame.infer_objects())
     kinds = {str(name): dtype for name, dtype in frame.dtypes.items()}
     dtypes = [kinds[table.untidy_names.get(one.name, one.name)] for one in table.columns]

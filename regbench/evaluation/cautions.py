@@ -199,16 +199,16 @@ def log_target(
         return
     (rows, scores), largest = held_out(predictions[:1]), sample.y[sample.rows].max()
     lines = rows + 1 if dataset.lines is None else dataset.lines[rows]
-    parts = [("", lines, scores)]
+    is_swayed = job.penalty.is_tuned and not job.model and job.cv.metric != "mae"
+    on_tuning = " They also sway the choice of λ, for which cv.metric=mae is steadier."
+    parts = [("", lines, scores, on_tuning if is_swayed else "")]
     if dataset.test and test_scores is not None:
-        parts.append((" of the test set", dataset.test.lines, test_scores))
+        parts.append((" of the test set", dataset.test.lines, test_scores, ""))
     remedy = (
         "" if job.features else ", or use features=curves, which holds each column to its range"
     )
-    for where, lines, scores in parts:
+    for where, lines, scores, sway in parts:
         means = sample.loss.predictions(scores)
-        is_swayed = not where and job.penalty.is_tuned and not job.model and job.cv.metric != "mae"
-        sway = " They also sway the choice of λ, for which cv.metric=mae is steadier." * is_swayed
         if len(found := overshoots(means, largest)):
             yield (
                 f"The log target runs away on {on_lines(np.sort(lines[found]).tolist())}{where}: "

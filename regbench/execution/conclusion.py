@@ -1,6 +1,6 @@
 """The end of a sweep: its leaderboards, its study's finding, and the run that sums it up."""
 
-from __future__ import annotations
+from __future__ import annotations  # or defining a class would resolve the lazy imports
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -34,7 +34,6 @@ def conclude_sweep(
     notify: Callable[[str], None],
 ) -> Conclusion | None:
     """Rank the jobs that finished, which come by run id, and log the summary."""
-
     runs = [run for run in sweep_runs(store, sweep, finished) if run.run_id in finished]
     if not runs:
         return None

@@ -10,7 +10,6 @@ _MOST_WORKERS_A_CORE = 4
 
 def cores_to_use(workers: int | None) -> int:
     """By default, all that the affinity mask and a container's quota allow."""
-
     cores = int(cpu_count())
     if workers is not None and workers > _MOST_WORKERS_A_CORE * cores:
         raise InputError(f"workers={workers} is far more than the {cores} cores here. Give fewer.")

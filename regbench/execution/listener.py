@@ -1,6 +1,6 @@
 """How work under way is reported to whoever asked for it: the command line, or Python."""
 
-from __future__ import annotations
+from __future__ import annotations  # or defining a class would resolve the lazy imports
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager

@@ -103,11 +103,15 @@ class Leaderboard:
         return max(run.started for entry in self.entries for run in entry.runs)
 
     @cached_property
+    def tested_runs(self) -> list[FinishedRun]:
+        """Those with a test set, newest first."""
+        tested = (run for entry in self.entries for run in entry.runs if run.test)
+        return sorted(tested, key=lambda run: -run.started)
+
+    @cached_property
     def test(self) -> str | None:
         """The digest of the test set that was used last."""
-        tested = (run for entry in self.entries for run in entry.runs if run.test)
-        newest = max(tested, key=lambda run: run.started, default=None)
-        return newest.test if newest else None
+        return self.tested_runs[0].test if self.tested_runs else None
 
     @property
     def metric(self) -> Metric:

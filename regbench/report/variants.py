@@ -8,44 +8,42 @@ from regbench.report.runs import FinishedRun
 
 type Runs = list[FinishedRun]  # of one content, newest first
 type Family = list[Runs]
+type Scheme = Callable[[FinishedRun], Hashable]  # a run's folds, loss and metric
 
 
-def with_variants_joined(
-    tables: list[Runs], scheme: Callable[[FinishedRun], Hashable]
-) -> list[Runs]:
+def with_variants_joined(tables: list[Runs], scheme: Scheme) -> list[Runs]:
     """Join first the readings of one table, as under `dataset.drop`, and then other tables.
 
     The same columns with other values are an edited table, which stays apart.
     """
-
-    def sources(family: Family) -> set[Hashable]:
-        return {(scheme(run), run.scored, run.digest) for run in _scored(family)}
-
-    def is_rival(one: Family, other: Family) -> bool:
-        first, second = _scored(one), _scored(other)
-        if not (
-            first
-            and second
-            and (scheme(first[0]), first[0].scored) == (scheme(second[0]), second[0].scored)
-        ):
-            return False
-        own, others = ({run.columns for run in runs} for runs in (first, second))
-        return None not in own | others and not own & others
-
-    by_source: list[tuple[set[Hashable], Family]] = []
-    for runs in tables:
-        marks = sources([runs])
-        if not (found := next((pair for pair in by_source if pair[0] & marks), None)):
-            by_source.append(found := (set(), []))
-        found[0].update(marks)
-        found[1].append(runs)
     families: list[Family] = []
-    for _, family in by_source:
-        if host := next((other for other in families if is_rival(family, other)), None):
+    for family in _by_source(tables, scheme):
+        if host := next((other for other in families if _are_rivals(family, other, scheme)), None):
             host += family
         else:
             families.append(family)
     return [_as_rivals(family) if family[1:] else family[0] for family in families]
+
+
+def _by_source(tables: list[Runs], scheme: Scheme) -> list[Family]:
+    found: list[tuple[set[Hashable], Family]] = []
+    for runs in tables:
+        sources = {(scheme(run), run.scored, run.digest) for run in _scored([runs])}
+        if not (home := next((pair for pair in found if pair[0] & sources), None)):
+            found.append(home := (set(), []))
+        home[0].update(sources)
+        home[1].append(runs)
+    return [family for _, family in found]
+
+
+def _are_rivals(one: Family, other: Family, scheme: Scheme) -> bool:
+    first, second = _scored(one), _scored(other)
+    if not (first and second):
+        return False
+    if (scheme(first[0]), first[0].scored) != (scheme(second[0]), second[0].scored):
+        return False
+    own, others = ({run.columns for run in runs} for runs in (first, second))
+    return None not in own | others and not own & others
 
 
 def _scored(family: Family) -> Runs:
@@ -77,7 +75,7 @@ def _as_rivals(family: Family) -> Runs:
 
 
 def _reading(run: FinishedRun, with_path: bool) -> dict[str, str]:
-    left_out = {"dataset.test", "" if with_path else "dataset.path"}
+    left_out = {"dataset.test"} if with_path else {"dataset.test", "dataset.path"}
     own = (key for key in run.params if key.startswith("dataset.") and key not in left_out)
     return {key: run.params[key] for key in own}
 

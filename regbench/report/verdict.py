@@ -190,9 +190,9 @@ def remarks(board: Leaderboard) -> list[str]:
         )
     if apart := [entry.name for entry in board.unranked if entry.converged]:
         found.append(f"Not ranked, for lack of seeds that the others ran on: {listed(apart)}.")
-    if len({run.test for entry in board.entries for run in entry.runs} - {None}) > 1:
-        name = next(one for e in board.entries for one in e.runs if one.test == board.test).params
-        which = f" ({name['dataset.test']})" if "dataset.test" in name else ""
+    if len({run.test for run in board.tested_runs}) > 1:
+        file = board.tested_runs[0].params.get("dataset.test")
+        which = f" ({file})" if file else ""
         found.append(
             f"The runs have several test sets. Only the last one's scores are shown{which}."
         )

@@ -177,6 +177,13 @@ class TestTestSet:
             scores.append(cli(*words, "output=json").runs[0]["metrics"]["test_mse"])
         assert scores[0] != scores[1] == compare().test_score[0]
 
+    def test_of_several_the_last_is_shown_and_named(self, cli):
+        for seed, penalty in enumerate(["none", "ridge"], 1):
+            on_file(houses(50, seed), "price", f"test{seed}.csv")
+            cli(*on_file(houses(), "price"), f"dataset.test=test{seed}.csv", f"penalty={penalty}")
+        assert "scores are shown (test2.csv)" in " ".join(cli("compare").out.split())
+        assert list(compare().dropna(subset="test_score").method) == ["ridge", "baseline"]
+
     def test_its_rows_do_not_decide_what_is_missing(self, tmp_path):
         frame = houses().assign(part=["2024-01-01", "2024-01-02"] * 120)
         frame.loc[[0, 2, 4], "area"], scores = -999, []

@@ -106,7 +106,6 @@ def frame_table(frame: pd.DataFrame) -> Table:
 
 def _may_hold_numbers(series: pd.Series) -> bool:
     """pandas leaves numbers as text for one ? or $ among them. Plain digits are text by choice."""
-
     if not (series.dtype == object or isinstance(series.dtype, StringDtype)):
         return False
     if infer_dtype(series) != "string":

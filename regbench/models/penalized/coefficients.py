@@ -48,3 +48,8 @@ def variation_between_folds(
         deviations[:, fit.features] -= fit.coefs
         squares += np.square(deviations)
     return np.sqrt(squares / max(len(fits) - 1, 1)), selected / len(fits)
+
+
+def term_frequencies(fits: Sequence[FoldFit], owners: Sequence[tuple[int, ...]]) -> list[float]:
+    """Knots differ between folds, so a term counts as kept if its column or pair has any."""
+    return [sum(owner in fit.owners for fit in fits) / len(fits) for owner in owners]

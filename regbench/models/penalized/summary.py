@@ -48,11 +48,8 @@ class PenalizedAssessment(Assessment):
             "duality_gap": fitter.worst_gap,
         }
         if self.fit.method.has_curves and model.features and (terms := model.features.expansion):
-            # Knots differ between folds, so a term counts as kept if its column or pair has any.
             owners, first = terms.owners(np.arange(coef.shape[1])), len(terms.means)
-            frequencies[:, first:] = [
-                np.mean([owner in fold.owners for fold in self.fold_fits]) for owner in owners
-            ]
+            frequencies[:, first:] = coefficients.term_frequencies(self.fold_fits, owners)
             fold_sds[:, first:] = metrics["coef_sd"] = np.nan
         details: dict[str, Floats] = {
             "standardized": coef * scaling.sds,

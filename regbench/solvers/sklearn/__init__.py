@@ -45,7 +45,6 @@ class ScikitLearn(Solver):
 
 def _estimator(task: Task, lam: float) -> Any:
     """Each has its own measure of convergence, so `tol` is passed on with a margin."""
-
     n_samples, l1_ratio, tol = (
         task.problem.n_samples,
         task.elastic_net.l1 * (lam > 0),
