@@ -3,11 +3,12 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 # Loaded on first use: the estimators need no MLflow, and `--help` needs no numba.
 _HOMES = {
     "PenalizedClassifier": "regbench.estimators",
+    "PenalizedCox": "regbench.estimators",
     "PenalizedRegressor": "regbench.estimators",
     "compare": "regbench.api",
     "run": "regbench.api",

@@ -13,6 +13,7 @@ from regbench.kernel_cache import KernelCache
 # Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 _kernels: list[Any] = []
+_on_demand: list[Any] = []
 
 # numba compiles a routine once more for each literal that it is given, unless that is wrapped.
 whole_number = cast(Callable[[int], int], np.intp)
@@ -23,10 +24,21 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
 
     It returns one value at most: Ctrl-C becomes a SystemError while numba builds a tuple of arrays.
     """
-    _kernels.append(numba.njit(function, nogil=True, **_OPTIONS))
-    with suppress(RuntimeError):  # no folder can be written, so each process compiles
-        _kernels[-1]._cache = KernelCache(function)
+    _kernels.append(_cached(function))
     return cast(Function, _kernels[-1])
+
+
+def kernel_on_demand[Function: Callable[..., Any]](function: Function) -> Function:
+    """A kernel of one loss or penalty. Jobs that have no need of it never wait for it."""
+    _on_demand.append(_cached(function))
+    return cast(Function, _on_demand[-1])
+
+
+def _cached(function: Callable[..., Any]) -> Any:
+    dispatcher: Any = numba.njit(function, nogil=True, **_OPTIONS)
+    with suppress(RuntimeError):  # no folder can be written, so each process compiles
+        dispatcher._cache = KernelCache(function)
+    return dispatcher
 
 
 def routine[Function: Callable[..., Any]](function: Function) -> Function:
@@ -41,7 +53,7 @@ def formula[Function: Callable[..., Any]](function: Function) -> Function:
 
 
 def is_kernel(dispatcher: Any) -> bool:
-    return any(dispatcher is one for one in _kernels)
+    return any(dispatcher is one for one in (*_kernels, *_on_demand))
 
 
 def all_cached() -> bool:

@@ -7,13 +7,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 lazy from pandas import DataFrame, Index
 
 from regbench.data.tables.words import level_key, tidy
 from regbench.errors import InputError, nearest_hint
 from regbench.prediction.predictor import Predictor
 from regbench.report.effects import EffectScale
-from regbench.report.predictions import held_out_columns, prediction_columns, require_threshold
+from regbench.report.predictions import (
+    held_out_columns,
+    prediction_columns,
+    require_threshold,
+    survival_columns,
+)
 from regbench.result import TEST_FOLD, Result
 from regbench.schema import Schema
 lazy from regbench.prediction.new_rows import overshoot_notes, rows_from_frame
@@ -41,7 +47,9 @@ class LoggedResult(Result):
     _test_index: Index | None = None
     _labels: Mapping[str, Any] = field(default_factory=dict)  # the classes, as that frame has them
 
-    def predict(self, rows: DataFrame, threshold: float | None = None) -> DataFrame:
+    def predict(
+        self, rows: DataFrame, threshold: float | None = None, times: Sequence[float] = ()
+    ) -> DataFrame:
         """Predict new rows with the fit to all training rows.
 
         Parameters
@@ -50,11 +58,14 @@ class LoggedResult(Result):
             With the training table's columns, in any order. Others are ignored.
         threshold : float, optional
             For two classes, the probability from which the second is predicted.
+        times : sequence of float, optional
+            For times to an event, those at which to give the probability of none so far.
 
         Returns
         -------
         pandas.DataFrame
             With the index of `rows`: ``prediction`` and, for each class, ``probability_LABEL``.
+            For times to an event it is the relative risk, and each time adds ``survival_TIME``.
 
         Warns
         -----
@@ -66,10 +77,11 @@ class LoggedResult(Result):
             raise InputError(f"predict takes a pandas DataFrame, not {type(rows).__name__}.")
         require_threshold(threshold, self.schema.classes)
         new = rows_from_frame(predictor := Predictor.of(self), rows)
-        means = predictor.means(new.X, new.offsets)
+        means = new.means(predictor)
         for note in (*new.notes, *overshoot_notes(predictor, means, new.lines)):
             warnings.warn(note, stacklevel=2)
         columns = prediction_columns(means, predictor.classes, threshold)
+        columns |= survival_columns(predictor, means, np.ravel(times).tolist())
         return self._relabelled(DataFrame(columns, rows.index))
 
     @property

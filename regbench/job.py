@@ -1,15 +1,20 @@
 """One job, fully described. Jobs are plain values that check themselves and can be pickled."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, ClassVar, Protocol
 
 from regbench.errors import InputError, require_choice
 from regbench.metrics import METRIC_CHOICES
 from regbench.plugins import Plugin
 
-PENALTIES = ("elastic-net", "ridge", "lasso", "none", "relaxed-lasso", "adaptive-lasso")
+type Bound = float | Mapping[str, float] | None  # one for all features, or some by name
+
+_RESERVED = ("elastic-net", "ridge", "lasso", "none", "relaxed-lasso", "adaptive-lasso")
+PENALTIES = (*_RESERVED, "group-lasso", "mcp", "scad")  # a user's own may take these last names
 PENALTY_ALIASES = {"l1": "lasso", "l2": "ridge"}
 RULES = ("min", "1se")
 # The `penalty.*` keys that take a value or a list to tune over, with their fields in `PenaltySpec`.
@@ -51,6 +56,14 @@ class PenaltySpec:
     mixes: tuple[float, ...] | None = None  # in place of `l1_ratios`, for a target of unit variance
     blends: tuple[float, ...] | None = None  # the lasso's share in the relaxed lasso
     plugin: Plugin | None = None  # a user's own penalty
+    gamma: float | None = None  # of MCP and SCAD
+    groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # columns, by any label
+    lower: Bound = None
+    upper: Bound = None
+
+    @property
+    def is_bounded(self) -> bool:
+        return self.lower not in (None, {}) or self.upper not in (None, {})
 
     @property
     def is_tuned(self) -> bool:
@@ -63,7 +76,7 @@ class PenaltySpec:
     def __post_init__(self) -> None:
         if not self.plugin:
             require_choice("penalty", self.name, PENALTIES)
-        elif self.name in PENALTIES:
+        elif self.name in _RESERVED:
             raise InputError(f"{self.name} is built in. Give {self.plugin.target} another name.")
         if () in (self.lambdas, self.l1_ratios, self.mixes, self.blends):
             raise InputError("An empty list leaves nothing to tune over. Give a value, or auto.")
@@ -76,6 +89,15 @@ class PenaltySpec:
             raise InputError("mix and l1_ratio both set the elastic net's L1 share. Give one.")
         for feature, factor in self.factors.items():
             _require_rate(f"The penalty factor of {feature!r}", factor)
+        for key, bound, worst in ("lower", self.lower, math.inf), ("upper", self.upper, -math.inf):
+            for end in bound.values() if isinstance(bound, Mapping) else [bound or 0]:
+                if math.isnan(end) or end == worst:
+                    raise InputError(f"No coefficient can meet the {key} bound {end}.")
+        for name, count in Counter(chain(*map(set, self.groups.values()))).items():
+            if count > 1:
+                raise InputError(
+                    f"{name!r} is in {count} groups, which cannot overlap. Name it in one."
+                )
         if (self.lambda1, self.lambda2) != (None, None):
             self._check_textbook_form()
 
@@ -150,7 +172,11 @@ class Job:
     @property
     def changes_coefficients(self) -> bool:
         """Whether they mean something else than those that drew synthetic data."""
-        return bool(self.loss or self.features or self.model or self.log_target)
+        has_log_link = getattr(self.dataset, "family", None) not in (None, "normal", "cox")
+        suitable = ("poisson", "gamma", "tweedie") if has_log_link else ("auto", "squared", "cox")
+        is_alike = (self.loss.name if self.loss else "auto") in suitable
+        is_own = bool(self.loss and self.loss.source_digest)
+        return bool(not is_alike or is_own or self.features or self.model or self.log_target)
 
     @property
     def plugins(self) -> list[Plugin]:

@@ -29,6 +29,7 @@ METRICS = {
         Metric("auc", "AUC", is_gain=True),
         Metric("pr_auc", "PR-AUC", is_gain=True),
         Metric("accuracy", "accuracy", is_gain=True),
+        Metric("c_index", "C-index", is_gain=True),
     )
 }
 METRIC_CHOICES = ("auto", *(name.replace("_", "-") for name in METRICS))

@@ -70,6 +70,10 @@ def _imported(group: str, target: object) -> Any:
         raise InputError(f"Cannot import {group}._target_, {target}: {error}.") from None
 
 
+def is_built_in(kind: type) -> bool:
+    return kind.__module__.startswith("regbench.")
+
+
 def _is_known(module: str) -> bool:
     return module.partition(".")[0] in {"regbench", "sklearn", *sys.stdlib_module_names}
 

@@ -16,8 +16,9 @@ from regbench.job import Job
 from regbench.losses.checks import require_sound
 from regbench.losses.choice import chosen_loss
 from regbench.losses.criterion import Criterion
+from regbench.plugins import is_built_in
 from regbench.training.checks import make_sample
-from regbench.training.recipes import with_log_target
+from regbench.training.recipes import as_fitted
 from regbench.training.sample import Sample
 from regbench.training.scaling import ROUNDING
 
@@ -34,11 +35,13 @@ def prepare(job: Job, dataset: Dataset) -> Prepared:
     sample = _sample(job, dataset)
     labels = _times(job, dataset) if job.cv.name == "time-series" else dataset.fold_labels
     dealt = replace(sample, y=1 - sample.y) if dataset.is_reversed else sample
-    repeats = make_rounds(job.cv, dealt, labels, job.seed)
+    repeats = make_rounds(job.cv, dealt, labels, job.seed, dataset.cells)
     digest = hashlib.sha256(repr((dataset.schema.target_name, dataset.schema.classes)).encode())
     copies = sample.copies if job.cv.name in SHUFFLED else None
     for values in sample.y, sample.weights, labels, copies:
         digest.update(b"none" if values is None else np.ascontiguousarray(values, float).data)
+    if sample.offsets is not None:
+        digest.update(sample.offsets.data)
     return Prepared(sample, _fitted(job, dataset, sample), repeats, digest.hexdigest())
 
 
@@ -53,34 +56,45 @@ def _times(job: Job, dataset: Dataset) -> Indices | None:
 
 def _sample(job: Job, dataset: Dataset) -> Sample:
     schema = dataset.schema
-    loss, names = chosen_loss(job.loss, schema.classes), schema.feature_names
+    loss, names = chosen_loss(job.loss, schema.classes, schema.target_columns), schema.feature_names
+    if not (loss.is_separable or schema.target_columns.event):
+        raise UnsupportedError(
+            "loss=cox needs to know which times are censored. Give dataset.event=COLUMN, with 1 "
+            "where the event was seen and 0 where it was not."
+        )
     Criterion.of(loss, job.cv.metric)
-    sample = make_sample(dataset.X, dataset.y, dataset.weights, loss, names, job.standardize)
+    sample = make_sample(
+        dataset.X, dataset.y, dataset.weights, loss, names, job.standardize, dataset.offsets
+    )
     y = sample.y[sample.rows]
-    if np.ptp(y) <= ROUNDING * np.abs(y).max():
+    if np.ptp(y) <= ROUNDING * np.abs(y).max() and (sample.offsets is None or not y.any()):
         raise InputError(
             f"The target {schema.target_name!r} is constant, so there is nothing to predict. "
             "Choose another target."
         )
     if job.loss:
         need = f"loss={job.loss.name} needs targets that are {loss.valid_targets}"
-        _require(loss.is_valid(sample.y), need, "choose another loss", dataset)
+        has_only_zeros = job.loss.name == "gamma" and y.min() == 0
+        remedy = "use loss=tweedie, which allows 0" if has_only_zeros else "choose another loss"
+        _require(loss.is_valid(sample.y), need, remedy, dataset)
         if test := dataset.test:
             rows = Dataset(schema, test.X, test.y, lines=test.lines)
             _require(loss.is_valid(test.y), f"{need} in the test set too", "drop it", rows)
-        require_sound(loss, y)
-    copies = None if job.cv.name == "time-series" else copies_in_table(sample, dataset.dropped)
+        if not is_built_in(type(loss)):
+            require_sound(loss, y)
+    are_copies_meant = job.cv.name == "time-series" or dataset.counts is not None
+    copies = None if are_copies_meant else copies_in_table(sample, dataset.dropped)
     return replace(sample, encoding=schema.encoding, copies=copies, metric=job.cv.metric)
 
 
 def _fitted(job: Job, dataset: Dataset, sample: Sample) -> Sample:
-    if not job.log_target:
-        return sample
+    if not job.log_target or sample.offsets is not None or not sample.loss.is_separable:
+        return as_fitted(sample, job.log_target)
     if dataset.schema.classes:
         raise UnsupportedError("features.log_target is for numbers, and the target has classes.")
     remedy = "leave features.log_target out"
     _require(sample.y > 0, "A log target needs targets above 0", remedy, dataset)
-    logged = with_log_target(sample)
+    logged = as_fitted(sample, log_target=True)
     need = f"The loss needs logarithms that are {sample.loss.valid_targets}"
     _require(sample.loss.is_valid(logged.y), need, remedy, dataset)
     return logged

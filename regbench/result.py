@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from regbench.arrays import Floats, Indices, Matrix
 from regbench.features.base import Features
+from regbench.features.baseline_hazard import BaselineHazard
 from regbench.features.effects import Effect
 from regbench.features.missing import filled
 from regbench.job import Job
@@ -34,6 +35,8 @@ class LinearModel:
         Under a log target, the factor that turns exp of the fitted log into the target's mean.
     largest_target : float or None
         Under a log target, about the largest in training.
+    hazard : BaselineHazard or None
+        Of a Cox model. Its intercept makes risks relative to that of the mean training row.
     """
 
     coef: Floats
@@ -42,6 +45,7 @@ class LinearModel:
     features: Features | None = None
     smearing: float | None = None
     largest_target: float | None = None
+    hazard: BaselineHazard | None = None
 
     def scores(self, X: Matrix) -> Floats:
         """Xβ + b, of shape (rows, outputs), from the data's columns."""
@@ -79,10 +83,20 @@ class FoldScore:
     lam: float
     l1_ratio: float
     baseline_loss: float = math.nan  # of the intercept alone. The first release did not store it
+    mse: float = math.nan  # which ranks different losses, and is stored since release 0.5
+    baseline_mse: float = math.nan
 
     @property
     def of_baseline(self) -> FoldScore:
-        return replace(self, loss=self.baseline_loss)
+        return replace(self, loss=self.baseline_loss, mse=self.baseline_mse)
+
+    @property
+    def by_mse(self) -> FoldScore:
+        return (
+            self
+            if math.isnan(self.mse)
+            else replace(self, loss=self.mse, baseline_loss=self.baseline_mse)
+        )
 
 
 @dataclass(frozen=True)

@@ -4,20 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from regbench.arrays import Floats, Indices, Matrix
-from regbench.data.dataset import Dataset
+from regbench.arrays import Floats
+from regbench.data.dataset import Dataset, TestSet
+from regbench.errors import UnsupportedError
 from regbench.evaluation import cautions, metrics
+from regbench.evaluation.cases import with_cases
 from regbench.evaluation.diagnostics import diagnose
 from regbench.evaluation.predictions import Predictions, held_out_rows
 from regbench.evaluation.rare import rare_levels
 from regbench.evaluation.schemes import SHUFFLED
-from regbench.evaluation.workers import Progress, Workers, working
+from regbench.evaluation.workers import Progress, working
 from regbench.features.levels import with_level_shares
 from regbench.job import Job
 from regbench.losses.base import Loss
 from regbench.losses.choice import chosen_loss
 from regbench.models.base import Assessment, Model
-from regbench.models.baseline import Baseline
+from regbench.models.baseline import baseline_predictions, baseline_test_scores
 from regbench.models.penalized.model import Penalized
 from regbench.models.scikit import Estimator
 from regbench.prediction.predictor import Predictor
@@ -31,7 +33,7 @@ __all__ = ["Progress", "check_job", "run_job"]
 
 def check_job(job: Job) -> None:
     """Refuse parts that cannot work together, as far as that is known without the data."""
-    _model(job, chosen_loss(job.loss, classes=None), groups=None)
+    _model(job, chosen_loss(job.loss, classes=None), dataset=None)
 
 
 def run_job(
@@ -42,11 +44,12 @@ def run_job(
     in_detail: bool = False,
 ) -> Result:
     """`in_detail` adds what only a single run shows, such as each row's held-out prediction."""
+    dataset = with_cases(dataset, job.cv, job.seed)
     prepared = prepare(job, dataset)
     sample, repeats, test = prepared.sample, prepared.repeats, dataset.test
-    model = _model(job, sample.loss, dataset.fold_labels if job.cv.name == "group" else None)
+    model = _model(job, sample.loss, dataset)
     # First, since it soon finds a fold that no model could be fitted to.
-    baseline = Baseline().assess(sample, repeats, Workers()).predictions
+    baseline = baseline_predictions(sample, repeats)
     metrics.require_measurable(sample, baseline)
     fitted, test_scores = with_recipe(prepared.fitted, job.features), None
     with working(fitted.useful_threads(threads, is_slow=bool(job.model)), progress) as workers:
@@ -54,9 +57,11 @@ def run_job(
         result = _scored(job, dataset, prepared, assessment, baseline)
         result = assessment.with_extras(result, dataset, in_detail)
         if test:
-            test_scores = _test_scores(model, fitted, result, test.X)
-            constants = Baseline().test_scores(sample, test.X)
+            test_scores = _test_scores(model, fitted, result, test)
+            constants = baseline_test_scores(sample, test)
             result.metrics.update(metrics.of_test_set(sample, test, test_scores, constants))
+    if sample.loss.is_separable:
+        result.metrics.update(metrics.deviance_explained(result.metrics))
     predictions = assessment.predictions
     if in_detail:
         result = replace(
@@ -73,6 +78,7 @@ def run_job(
         notes=(
             *assessment.notes(result, bool(errors or dataset.schema.cautions)),
             *cautions.log_target(job, dataset, sample, predictions, test_scores),
+            *cautions.negative_predictions(dataset, sample, predictions),
         ),
         cautions=(
             *dataset.schema.cautions,
@@ -84,9 +90,13 @@ def run_job(
     )
 
 
-def _model(job: Job, loss: Loss, groups: Indices | None) -> Model | Penalized:
+def _model(job: Job, loss: Loss, dataset: Dataset | None) -> Model | Penalized:
     if not job.model:
-        return Penalized.of(job, loss, groups)
+        return Penalized.of(job, loss, dataset)
+    if not loss.is_separable:
+        raise UnsupportedError(
+            f"model={job.model.name} cannot fit censored times. Use model=penalized."
+        )
     if job.model.is_estimator:
         return Estimator(job.model.target, job.model.options)
     return job.model.build(Model)
@@ -105,17 +115,17 @@ def _scored(
     values["fit_seconds"] = assessment.seconds
     if sample.copies is not None:
         values["n_copies"] = sample.n_copies
-    elif job.cv.name in SHUFFLED and sample.criterion.is_by_row:
-        values["baseline_difference_se"] = metrics.baseline_difference_error(sample, own, baseline)
+    elif job.cv.name in SHUFFLED and dataset.cells is None:
+        values |= metrics.baseline_difference_errors(sample, own, baseline)
     folds = metrics.fold_scores(sample, own, baseline)
     return Result(job, dataset.schema, sample.loss.metric, values, folds, scored=prepared.digest)
 
 
-def _test_scores(model: Model | Penalized, fitted: Sample, result: Result, X: Matrix) -> Floats:
+def _test_scores(model: Model | Penalized, fitted: Sample, result: Result, test: TestSet) -> Floats:
     """From the fit to all training rows: for a penalized model, the very one that is stored."""
     if isinstance(model, Model):
-        return model.test_scores(fitted, X)
-    predictor = Predictor.of(result)
+        return model.test_scores(fitted, test)
+    predictor, X = Predictor.of(result), test.X
     if fitted.one_hot is not None and not predictor.model.features:
         X = with_level_shares(X, fitted.one_hot, predictor.column_means)
-    return predictor.scores(X)
+    return predictor.scores(X, offsets=test.offsets)

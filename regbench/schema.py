@@ -111,12 +111,25 @@ class Encoding:
 
 
 @dataclass(frozen=True)
+class TargetColumns:
+    """The names of the columns that go with the target, and are no features."""
+
+    exposure: str | None = None
+    offset: str | None = None
+    event: str | None = None
+    event_label: str | None = None  # the value that marks an event, if that is not 1
+
+
+NO_COLUMNS = TargetColumns()
+
+
+@dataclass(frozen=True)
 class Truth:
     """The model that drew synthetic data. Shapes are those of `LinearModel`."""
 
     coef: Floats
     intercept: Floats
-    noise_sd: float | None  # None for classes
+    noise_sd: float | None  # None unless the noise is normal
     # Maps rows b, of shape (m, p), to each bᵀΣb. Σ itself would not fit in memory for wide data.
     signal_variance: Callable[[Floats], Floats]
 
@@ -159,6 +172,10 @@ class Schema:
         About the least and the greatest value of each feature. regbench fills it in.
     test_content, test_targets : str, optional
         SHA-256 of the test set, and of its targets and weights alone. regbench fills them in.
+    target_columns : TargetColumns, optional
+        The names of the exposure or offset, and of the event, if the data has them.
+    groups : mapping of str to tuple of str, optional
+        Features that the group lasso keeps or drops together, under any labels.
     """
 
     n_samples: int
@@ -177,6 +194,8 @@ class Schema:
     ranges: Floats | None = None
     test_content: str | None = None
     test_targets: str | None = None
+    target_columns: TargetColumns = NO_COLUMNS
+    groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 def rest_of(label: str) -> str:

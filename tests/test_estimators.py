@@ -79,7 +79,7 @@ def test_factors_by_column_name():
         ({"cv": 100}, "more folds"),
         ({"standardize": "false"}, "True or False"),
         ({"tol": 0}, "between 0 and 1"),
-        ({"penalty_factors": [1, 2]}, "one finite number"),
+        ({"penalty_factors": [1, 2]}, "one value a feature"),
         ({"solver": "gd", "lr": -1}, "above 0"),
     ],
 )

@@ -73,7 +73,7 @@ def test_a_model_of_the_built_in_recipes_still_opens():
     folder = Path(__file__).parent / "tracking" / "format2"
     predictor = Predictor.from_json((folder / "interactions.json").read_bytes())
     rows = pd.read_csv(folder / "interactions.csv")
-    assert_allclose(predictor.means(rows_from_frame(predictor, rows).X), rows.prediction)
+    assert_allclose(rows_from_frame(predictor, rows).means(predictor), rows.prediction)
 
 
 def test_a_result_in_a_notebook(workdir):

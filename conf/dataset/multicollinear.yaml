@@ -14,3 +14,4 @@ snr: 10.0               # variance of the signal over that of the noise
 noise_sd: null          # in place of snr
 task: regression        # or classification
 n_classes: 2
+family: null            # of numbers: normal, poisson, gamma, tweedie or cox; null suits the loss

@@ -1,2 +1,2 @@
-# Squared error for numbers; logistic or softmax for classes
+# Squared error for numbers; logistic or softmax for classes; Cox with dataset.event
 name: auto

@@ -5,3 +5,5 @@ l1_ratio: auto  # in place of mix: scikit-learn's share, whose effect depends on
 lambda1: null   # with lambda2, in place of lambda and l1_ratio: MSE + λ₁‖β‖₁ + λ₂‖β‖²
 lambda2: null
 factors: {}     # multiply the penalty of single features, as in {age: 0, income: 2}
+lower: null     # bounds on coefficients, in the data's units: one number, or as in {dose: 0}
+upper: null

@@ -8,6 +8,7 @@ run            a run's id, or its first characters (default: the latest run, or 
 out            a new CSV file to write (default: stdout)
 keep           columns to copy beside the predictions, as a comma list
 threshold      for two classes: predict the second from this probability on (default: 0.5)
+times          for times to an event: add the probability of none by each, as a comma list
 
 If the rows have the target, their error is reported too.
 Where the file is ambiguous: dataset.sheet, dataset.encoding, dataset.decimal, dataset.date_order,
@@ -22,6 +23,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from regbench.config.words import subcommand_values, tracking_from
 from regbench.data.tables.export import csv_text
 from regbench.data.tables.options import ReadOptions
@@ -31,7 +34,7 @@ from regbench.tracking.connection import connect
 lazy from regbench.data.tables.source import Source
 lazy from regbench.prediction.new_rows import NewRows, overshoot_notes, rows_from_file
 lazy from regbench.report.console import warn
-lazy from regbench.report.predictions import prediction_columns, require_threshold
+lazy from regbench.report.predictions import prediction_columns, require_threshold, survival_columns
 lazy from regbench.report.scores import new_row_scores
 lazy from regbench.tracking import names
 lazy from regbench.tracking.model import NOT_CONVERGED, find_fit, read_predictor
@@ -48,13 +51,21 @@ def main(args: list[str]) -> None:
     # A bare word is the file.
     args = [word if "=" in word else f"dataset.path={word}" for word in args]
     words = subcommand_values(
-        args, ["dataset.path", "run", "out", "keep", "threshold", _INDEX_BASE, *_OPTIONS]
+        args, ["dataset.path", "run", "out", "keep", "threshold", "times", _INDEX_BASE, *_OPTIONS]
     )
     if sum(word.startswith("dataset.path=") for word in args) != 1:
         raise InputError("Give one file to score, as in `regbench predict dataset.path=new.csv`.")
     path, options = words["dataset.path"], _options(words)
     base = _choice(words, _INDEX_BASE, {"0": 0, "1": 1})
-    threshold = _threshold(words["threshold"]) if "threshold" in words else None
+    threshold = (
+        _number(words["threshold"], "threshold is a probability, such as 0.2")
+        if "threshold" in words
+        else None
+    )
+    times = [
+        _number(one, "times are numbers, such as 365,730")
+        for one in _comma_list(words.get("times", "").strip("[]"))
+    ]
     out = Path(words["out"]).expanduser() if words.get("out") else None
     if out and out.exists():
         raise InputError(f"{out} exists, and predict overwrites nothing. Give out a new name.")
@@ -64,7 +75,10 @@ def main(args: list[str]) -> None:
     run = find_fit(store, words["run"]) if "run" in words else latest_fit(store, warn)
     predictor = read_predictor(store, run)
     require_threshold(threshold, predictor.classes)
-    warn(f"Predicting {predictor.target_name} with run {run.info.run_id} ({run.info.run_name}).")
+    survival_columns(predictor, np.ones(1), times)  # to refuse wrong times before any work
+    event = predictor.target_columns.event
+    subject = f"the relative risk of {event}" if event else predictor.target_name
+    warn(f"Predicting {subject} with run {run.info.run_id} ({run.info.run_name}).")
     if run.data.tags[names.CONVERGED] != "true":
         warn(NOT_CONVERGED)
     metric = chosen_metric(run.data.params.get("cv.metric", "auto"), predictor.loss.metric)
@@ -74,18 +88,19 @@ def main(args: list[str]) -> None:
     if metric.as_loss(own) >= metric.as_loss(baseline):
         warn("On held-out rows, this model did no better than the baseline, which uses no feature.")
     rows = rows_from_file(predictor, path, options, _comma_list(words.get("keep", "")), base)
-    means = predictor.means(rows.X, rows.offsets)
+    means = rows.means(predictor)
     for note in (
         *rows.notes,
         *overshoot_notes(predictor, means, rows.lines),
         *new_row_scores(predictor, rows, metric, own, threshold),
     ):
         warn(note)
-    if rows.y is not None and "dataset.weight" in run.data.params:
+    if rows.y is not None and {"dataset.weight", "dataset.count"} & set(run.data.params):
         warn("Here every row counts the same. The cross-validated score is weighted.")
     if rows.y is not None and Source(path).digest() == run.data.tags.get(names.DATA):
         warn("That is the file that the model was fitted to, so this score flatters it.")
-    text = _predictions_csv(rows, prediction_columns(means, predictor.classes, threshold))
+    columns = prediction_columns(means, predictor.classes, threshold)
+    text = _predictions_csv(rows, columns | survival_columns(predictor, means, times))
     if out:
         _write(out, text)
         warn(f"Wrote {len(rows.lines):,} predictions to {out}.")
@@ -112,11 +127,11 @@ def _choice(words: Mapping[str, str], key: str, meanings: Mapping[str, Any]) -> 
     return meanings[words[key].lower()]
 
 
-def _threshold(text: str) -> float:
+def _number(text: str, rule: str) -> float:
     try:
         return float(text)
     except ValueError:
-        raise InputError(f"threshold is a probability, such as 0.2, and not {text!r}.") from None
+        raise InputError(f"{rule}, and not {text!r}.") from None
 
 
 def _predictions_csv(rows: NewRows, scores: Mapping[str, Any]) -> str:

@@ -16,7 +16,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, OverrideType, ValueType
 from hydra.errors import HydraException
 
-from regbench.config.words import FACTORS, Word
+from regbench.config.words import BY_NAME, GROUPS_KEY, Word
 from regbench.errors import InputError
 from regbench.job import PENALTY_SHARES
 
@@ -25,7 +25,8 @@ MOST_JOBS = 100_000  # the whole plan is held in memory, and a slip could ask fo
 _QUOTED = r"""(?:'[^']*'|"[^"]*")"""
 # What lies between commas. A comma in quotes or brackets belongs to the item.
 _ITEM = re.compile(rf"\s*{_QUOTED}\s*(?=,|$)|(?:\[[^]]*\]|\([^)]*\)|\{{[^}}]*\}}|[^,])+")
-_FACTOR = re.compile(rf"\s*({_QUOTED}|.+?)\s*:\s*([^,:\s]+)\s*(?:,|$)")
+_ENTRY = re.compile(rf"\s*({_QUOTED}|.+?)\s*:\s*([^,:\s]+)\s*(?:,|$)")
+_GROUP = re.compile(r"\s*(?:([^][:,]+?)\s*:)?\s*(\[[^]]*\])\s*(?:,|$)")
 _SWEEP_FUNCTION = re.compile(r"(choice|range|sort|shuffle|tag|glob|str)\(.*\)")
 _LOGSPACE = re.compile(r"\blogspace\(([^()]*)\)")
 _TYPES = {"": OverrideType.CHANGE, "+": OverrideType.ADD, "++": OverrideType.FORCE_ADD}
@@ -48,10 +49,10 @@ class WordReader:
         value = word.value
         if value is None or word.prefix == "~":
             overrides = self._by_grammar(word)
-        elif word.config_key == FACTORS:
-            overrides = [
-                _override("++", FACTORS, factors) for factors in self._factors(word, value)
-            ]
+        elif word.config_key == GROUPS_KEY:
+            overrides = [_override("++", GROUPS_KEY, self._groups(word, value))]
+        elif (key := word.config_key) in BY_NAME and _is_table(word, value):
+            overrides = [_override("++", key, table) for table in self._tables(word, value)]
         elif reading is Reading.GRAMMAR or (self.sweeping and _SWEEP_FUNCTION.fullmatch(value)):
             overrides = self._by_grammar(word)
         else:
@@ -97,12 +98,26 @@ class WordReader:
             return [[_unquoted(name.strip()) for name in _ITEM.findall(i[1:-1])] for i in items]
         return [[] if value == "null" else [_unquoted(item) for item in items]]
 
-    def _factors(self, word: Word, value: str) -> list[dict[str, Any]]:
-        if word.key != FACTORS:
-            feature = word.key.removeprefix(f"{FACTORS}.")
-            return [{feature: each.value()} for each in self._by_grammar(Word(FACTORS, value))]
+    def _tables(self, word: Word, value: str) -> list[dict[str, Any]]:
+        if word.key != (key := word.config_key):
+            feature = word.key.removeprefix(f"{key}.")
+            return [{feature: each.value()} for each in self._by_grammar(Word(key, value))]
         tables = re.split(r"(?<=\})\s*,\s*(?=\{)", value.strip())
-        return [_factor_table(table.removeprefix("{").removesuffix("}")) for table in tables]
+        return [_table(key, table.removeprefix("{").removesuffix("}")) for table in tables]
+
+    def _groups(self, word: Word, value: str) -> dict[str, list[str]]:
+        """From {size:[height,weight]}, or the same lists with no labels."""
+        if word.key != GROUPS_KEY:
+            return {word.key.removeprefix(f"{GROUPS_KEY}."): self._name_lists(value)[0]}
+        text = re.sub(r"^\{(.*)\}$|^\[\s*(\[.*)\]$", r"\1\2", value.strip())
+        if _GROUP.sub("", text).strip():
+            raise InputError(
+                f"Cannot read {GROUPS_KEY}. Write it like '{GROUPS_KEY}={{size:[height,weight]}}'."
+            )
+        found = enumerate(_GROUP.findall(text), 1)
+        return {
+            _unquoted(label) or str(at): self._name_lists(names)[0] for at, (label, names) in found
+        }
 
 
 def require_size(jobs: int) -> None:
@@ -128,10 +143,15 @@ def _unquoted(text: str) -> str:
     return text.strip()[1:-1] if re.fullmatch(_QUOTED, text.strip()) else text
 
 
-def _factor_table(text: str) -> dict[str, str]:
-    if _FACTOR.sub("", text).strip():
-        raise InputError(f"Cannot read {FACTORS}. Write it like '{FACTORS}={{age:0,income:2}}'.")
-    return {_unquoted(feature): factor for feature, factor in _FACTOR.findall(text)}
+def _is_table(word: Word, value: str) -> bool:
+    """A bound may also be one number."""
+    return word.key not in ("penalty.lower", "penalty.upper") or ":" in value or "{" in value
+
+
+def _table(key: str, text: str) -> dict[str, str]:
+    if _ENTRY.sub("", text).strip():
+        raise InputError(f"Cannot read {key}. Write it like '{key}={{age:0,income:2}}'.")
+    return {_unquoted(feature): number for feature, number in _ENTRY.findall(text)}
 
 
 def _logspace(call: re.Match[str]) -> str:

@@ -1,6 +1,6 @@
 """From words to the jobs that they ask for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -24,7 +24,9 @@ from regbench.config.overrides import Reading, WordReader, require_size
 from regbench.config.refusals import refuse_choice, refuse_key
 from regbench.config.typed import Node, build, field_types
 from regbench.config.words import Word, job_word
+from regbench.data.dataset import CLASSIFICATION
 from regbench.data.frame import Frame, Frames
+from regbench.data.generators.families import COX, FAMILIES
 from regbench.errors import InputError
 from regbench.plugins import is_estimator, named_class
 lazy from regbench.runner import Progress
@@ -111,6 +113,7 @@ class _Planner:
             if is_penalized_key(word.key) and all(base.has_own_model for base in bases):
                 refuse_key(word.key, bases, self.folders)
         readings = _readings(bases)
+        losses = {OmegaConf.select(base.own, "loss.name") for base in bases}
         axes = {
             word: choices.get(word) or self._values(word, bases, readings) for word in self.words
         }
@@ -119,7 +122,8 @@ class _Planner:
             progress("Planning the jobs", done, count)
             chosen = dict(zip(axes, combination, strict=True))
             base = self._base([chosen.pop(word) for word in choices])
-            yield base.with_values([chosen[w] for w in chosen if w.config_key in base.keys])
+            config = base.with_values([chosen[w] for w in chosen if w.config_key in base.keys])
+            yield _with_family(config, losses)
 
     def _choice_axes(self) -> dict[Word, list[Override]]:
         """The words that change how the config is composed, with their values."""
@@ -155,6 +159,16 @@ class _Planner:
         return self.composer.compose(tuple(str(choice.input_line) for choice in choices))
 
 
+def _with_family(config: Node, losses: Collection[str]) -> Node:
+    """By default, synthetic data is drawn so that all these losses can score it."""
+    dataset, loss = config.get("dataset"), config.get("loss")
+    if isinstance(dataset, dict) and dataset.get("family", "") is None:
+        is_cox = isinstance(loss, dict) and loss.get("name") == COX
+        suitable = (family for family in FAMILIES if family in losses and (family == COX) == is_cox)
+        dataset["family"] = None if dataset.get("task") == CLASSIFICATION else next(suitable, None)
+    return config
+
+
 def _last_of_each(words: Iterable[Word]) -> list[Word]:
     return list({(word.prefix, word.key): word for word in words}.values())
 
@@ -184,7 +198,13 @@ def _build_study(node: Node, jobs: Iterable[PlannedJob]) -> Any:
     for planned in jobs if getattr(study, "needs_true_model", False) else ():
         if (job := planned.job).changes_coefficients:
             part = job.loss or job.features or job.model
-            word = f"{part.group}={part.name}" if part else "features.log_target"
+            word = (
+                f"{part.group}={part.name}"
+                if part
+                else "features.log_target"
+                if job.log_target
+                else "loss=auto"
+            )
             raise InputError(
                 f"This study sets coefficients against the true ones, which {word} does not "
                 "allow. Leave it out, or sweep with -m in place of the study."

@@ -9,7 +9,8 @@ from regbench.errors import InputError, nearest_hint
 from regbench.tracking.address import Tracking
 
 SUBCOMMANDS = ("compare", "ui", "predict")
-FACTORS = "penalty.factors"
+GROUPS_KEY = "penalty.groups"
+BY_NAME = ("penalty.factors", "penalty.lower", "penalty.upper", GROUPS_KEY)  # tables by column
 _PREFIXES = ("", "+", "++", "~")  # Hydra's: change, add, add or change, delete
 
 
@@ -36,7 +37,7 @@ class Word:
     @property
     def config_key(self) -> str:
         """The key that a job's config must have for this word to apply to it."""
-        return FACTORS if self.key.startswith(f"{FACTORS}.") else self.key
+        return next((key for key in BY_NAME if self.key.startswith(f"{key}.")), self.key)
 
 
 def job_word(text: str) -> Word:

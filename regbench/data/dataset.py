@@ -25,6 +25,7 @@ class TestSet(NamedTuple):
     y: Floats
     weights: Floats
     lines: Indices
+    offsets: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ class Dataset:
         The features as float64, in their own units. NaN is a missing value, which each fit imputes
         from its training rows.
     y : ndarray of shape (n_samples,)
-        The target as floats: numbers, or positions in `schema.classes`.
+        The target as floats: numbers, or positions in `schema.classes`. If the schema names an
+        event, they are times, with a minus sign where they are censored.
     weights : ndarray of shape (n_samples,), optional
         Sample weights, 0 or more.
     fold_labels : ndarray of int, of shape (n_samples,), optional
@@ -56,6 +58,12 @@ class Dataset:
         The columns of `dataset.drop`. Rows that differ in them alone are no copies of each other.
     is_reversed : bool, default False
         Whether `dataset.positive` has swapped two classes, which leaves the folds as they were.
+    offsets : ndarray of shape (n_samples,), optional
+        What joins each row's score: the offset that the schema names, or the log of its exposure.
+    counts : ndarray of shape (n_samples,), optional
+        How many cases each row stands for.
+    cells : ndarray of int, of shape (n_samples,), optional
+        Which rows share a fold, once their cases have been dealt. regbench fills it in.
 
     Examples
     --------
@@ -74,6 +82,9 @@ class Dataset:
     test: TestSet | None = None
     dropped: Floats | None = None
     is_reversed: bool = False
+    offsets: Floats | None = None
+    counts: Floats | None = None
+    cells: Indices | None = None
 
 
 def count_gaps(X: Matrix) -> int:

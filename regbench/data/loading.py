@@ -28,7 +28,12 @@ def load_dataset(
         dataset = spec.read(frames, fold_column)
     else:
         dataset = spec.load(seed, fold_column)
-    if isinstance(spec, TableOptions | BreastCancer | Digits) and spec.positive is not None:
+    has_classes = not dataset.schema.target_columns.event
+    if (
+        isinstance(spec, TableOptions | BreastCancer | Digits)
+        and spec.positive is not None
+        and has_classes
+    ):
         dataset = with_positive(dataset, spec.positive)
     schema, test = dataset.schema, dataset.test
     # The last bits of a draw depend on the processor, and workers may have different ones.
@@ -39,7 +44,10 @@ def load_dataset(
         content=content,
         digest=(schema.digest or content) if is_fixed(spec) else schema.digest,
         ranges=rounded_outwards(*column_ranges(dataset.X)) if has_ranges else None,
-        test_content=test and _digest(Dataset(schema, test.X, test.y, test.weights), np.float64),
+        test_content=test
+        and _digest(
+            Dataset(schema, test.X, test.y, test.weights, offsets=test.offsets), np.float64
+        ),
         test_targets=test and hashlib.sha256(test.y.tobytes() + test.weights.tobytes()).hexdigest(),
     )
     return replace(dataset, schema=schema)
@@ -56,7 +64,9 @@ def _digest(dataset: Dataset, precision: type) -> str:
         digest.update(np.concatenate([X.indptr, X.indices], dtype=np.int64).tobytes())
         X = X.data
     times = (time.values for time in dataset.times.values())
-    for array in X, dataset.y, dataset.weights, dataset.fold_labels, *times:
+    more = {key: one for key in ("offsets", "counts") if (one := getattr(dataset, key)) is not None}
+    digest.update("".join(more).encode() + b"exposure" * bool(schema.target_columns.exposure))
+    for array in X, dataset.y, dataset.weights, dataset.fold_labels, *times, *more.values():
         values = np.ravel([] if array is None else array)
         digest.update(len(values).to_bytes(8))
         for start in range(0, len(values), _CHUNK_ELEMENTS):

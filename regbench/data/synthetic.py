@@ -1,7 +1,8 @@
 """Gaussian features with a chosen correlation, and a known linear model over them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 import numpy as np
 
@@ -39,6 +40,10 @@ class Synthetic(LinearPopulation):
         X = rng.standard_normal((n, p))
         STRUCTURES[self.structure](self).correlate(X[:, : self.n_correlated], rng)
         return X
+
+    def groups(self, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
+        members = names[: self.n_correlated] if self.structure == "blocks" else ()
+        return {block[0]: block for block in batched(members, self.block_size, strict=False)}
 
     def signal_variance(self, coef: Floats) -> Floats:
         correlated, independent = np.hsplit(coef, [self.n_correlated or self.n_features])

@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, va
 
 from regbench.arrays import Floats
 from regbench.errors import InputError
+from regbench.estimators.by_column import bound_of, factors_of, groups_of
 from regbench.estimators.frames import (
     column_importances,
     encode_frame,
@@ -36,14 +37,21 @@ from regbench.models.penalized.decomposition import MOST_SHAPES, find_effects
 from regbench.models.penalized.fit import PenalizedFit, linear_model, tune_and_refit
 from regbench.models.penalized.fitter import Fitter
 from regbench.models.penalized.methods import mix_of, needs_of
-from regbench.models.penalized.notes import convergence_notes, l1_ratio_notes, short_grid_notes
-from regbench.penalties.elastic_net import ElasticNet
+from regbench.models.penalized.notes import (
+    convergence_notes,
+    l1_ratio_notes,
+    no_optimum_notes,
+    short_grid_notes,
+)
+from regbench.penalties.norms import NormPenalty
+from regbench.plugins import Plugin
 from regbench.prediction.predictor import Predictor
 from regbench.recipes.names import named_recipe
+from regbench.schema import NO_COLUMNS
 from regbench.solvers.base import Solver
 from regbench.solvers.registry import load_solver, require_support, solver_class
-from regbench.training.checks import factors_by_name, make_sample
-from regbench.training.recipes import with_recipe
+from regbench.training.checks import make_sample
+from regbench.training.recipes import as_fitted, with_recipe
 from regbench.training.sample import Sample
 lazy from regbench.prediction.new_rows import rows_from_frame
 
@@ -60,6 +68,10 @@ class PenalizedEstimator(BaseEstimator):
     l1_ratio: Tunable = "auto"
     relax: Tunable = "auto"
     penalty_factors: Mapping[str, float] | ArrayLike | None = None
+    feature_groups: Any = None
+    gamma: float | None = None
+    lower: float | Mapping[str, float] | ArrayLike | None = None
+    upper: float | Mapping[str, float] | ArrayLike | None = None
     features: str = "linear"
     missing_flags: bool | None = None
     standardize: bool = True
@@ -73,6 +85,8 @@ class PenalizedEstimator(BaseEstimator):
     n_jobs: int | None = 1
     random_state: Any = 0
 
+    _target_columns = NO_COLUMNS
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
@@ -84,6 +98,7 @@ class PenalizedEstimator(BaseEstimator):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> Self:
         """Tune what is open by cross-validation, then fit all rows.
 
@@ -96,6 +111,8 @@ class PenalizedEstimator(BaseEstimator):
             0 or more. A row of weight 0 takes no part in anything.
         groups : array-like of shape (n_samples,), optional
             Rows that share a value stay in one fold.
+        offset : array-like of shape (n_samples,), optional
+            Joins the linear predictor unpenalized, as the log of an exposure does.
 
         Returns
         -------
@@ -106,26 +123,34 @@ class PenalizedEstimator(BaseEstimator):
         ConvergenceWarning
             If a fit misses `tol`, or the automatic grid ends too soon.
         """
-        sample = self._sample(X, y, sample_weight)
-        factors, spec = self._factors(sample), self._penalty()
+        sample = self._sample(X, self._flat(y), sample_weight, offset)
+        factors, spec = factors_of(self.penalty_factors, sample), self._penalty(sample)
         rule = FoldSpec(rule=self.rule, metric=self.metric).rule
         Criterion.of(sample.loss, self.metric)
         fitter = Fitter(self._solver(), SolverSpec(tol=self.tol).tol)
         plugin = named_recipe(self.features, self.missing_flags)
         recipe = plugin.build(Recipe) if plugin else None
         require_support(
-            fitter.solver, needs_of(spec, np.unique(factors).tolist(), sample.loss, recipe)
+            fitter.solver,
+            needs_of(spec, np.unique(factors).tolist(), sample.loss, recipe, offset is not None),
         )
         fitted = with_recipe(self._fitted(sample), plugin)
         with working(fitted.useful_threads(effective_n_jobs(self.n_jobs))) as workers:
             repeats = [self._folds(sample, groups)] if spec.is_tuned else []
             fit = tune_and_refit(fitted, repeats, spec, fitter, rule, workers, factors)
             self._keep(X, sample, fit)
-        for note in (*convergence_notes(fit), *short_grid_notes(fit)):
+        for note in (*convergence_notes(fit), *short_grid_notes(fit), *no_optimum_notes(fit)):
             warnings.warn(note, ConvergenceWarning, stacklevel=2)
         for note in l1_ratio_notes(fit):
             warnings.warn(note, stacklevel=2)
         return self
+
+    def _loss(self) -> Plugin | None:
+        return None
+
+    def _flat(self, y: Any) -> Any:
+        """One value a row."""
+        return y
 
     def _encode(self, y: np.ndarray, weights: Any) -> tuple[Floats, list[str], Any]:
         """The target as numbers, the names of its classes, and the rows' weights."""
@@ -133,12 +158,12 @@ class PenalizedEstimator(BaseEstimator):
 
     def _fitted(self, sample: Sample) -> Sample:
         """With the target that is fitted."""
-        return sample
+        return as_fitted(sample, log_target=False)
 
     def _squeeze(self, outputs_second: Floats) -> Floats:
-        return outputs_second
+        return outputs_second[:, 0]
 
-    def _sample(self, X: Any, y: Any, weights: Any) -> Sample:
+    def _sample(self, X: Any, y: Any, weights: Any, offset: Any) -> Sample:
         encoding = None
         # `make_sample` reads X anyway, so scikit-learn need not pass over it as well.
         checks = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": False}
@@ -148,42 +173,42 @@ class PenalizedEstimator(BaseEstimator):
             X, y = check_X_y(X, y, **checks)
         else:
             X, y = validate_data(self, X, y, **checks)
-        if weights is not None:
-            weights = np.full(len(y), weights) if np.isscalar(weights) else weights
-            weights = check_array(weights, ensure_2d=False, input_name="sample_weight")
-            if weights.shape != y.shape:
-                raise InputError(f"sample_weight has shape {weights.shape}, but y has {y.shape}.")
+        weights, offset = (
+            _by_row("sample_weight", weights, len(y)),
+            _by_row("offset", offset, len(y)),
+        )
         require_flag("standardize", self.standardize)
         require_flag("missing_flags", self.missing_flags or False)
         y, classes, weights = self._encode(y, weights)
         names = encoding.feature_names if encoding else self._names()
-        sample = make_sample(X, y, weights, chosen_loss(None, classes), names, self.standardize)
+        columns = replace(self._target_columns, offset=None if offset is None else "offset")
+        loss = chosen_loss(self._loss(), classes, columns)
+        sample = make_sample(X, y, weights, loss, names, self.standardize, offset)
+        for row in np.flatnonzero(~loss.is_valid(sample.y) & (sample.weights > 0)):
+            raise InputError(
+                f"The {type(loss).__name__} loss needs targets that are {loss.valid_targets}, and "
+                f"y[{row}] is {y[row]:.15g}. Mend or drop such rows, or choose another loss."
+            )
         return replace(sample, encoding=encoding, metric=self.metric)
 
     def _names(self) -> Sequence[str]:
         names = getattr(self, "feature_names_in_", None)
         return [f"x{j}" for j in range(self.n_features_in_)] if names is None else list(names)
 
-    def _factors(self, sample: Sample) -> Floats:
-        given: Any = self.penalty_factors
-        if hasattr(given, "to_dict") and all(isinstance(key, str) for key in given.index):
-            given = given.to_dict()  # a Series by name
-        if given is None or isinstance(given, Mapping):
-            factors = factors_by_name(given or {}, sample.names)
-        elif sample.encoding:
-            raise InputError("With text or dates in X, give penalty_factors as a dict by column.")
-        else:
-            factors = np.array(given, float)
-        if factors.shape != sample.X.shape[1:] or not (np.isfinite(factors) & (factors >= 0)).all():
-            raise InputError("penalty_factors needs one finite number, 0 or more, a feature.")
-        return factors
-
-    def _penalty(self) -> PenaltySpec:
+    def _penalty(self, sample: Sample) -> PenaltySpec:
         name = PENALTY_ALIASES.get(str(self.penalty), str(self.penalty))
         shares: dict[str, Any] = {
             field: _values(key, getattr(self, key)) for key, field in PENALTY_SHARES.items()
         }
-        return PenaltySpec(name, _values("lam", self.lam), **shares)
+        return PenaltySpec(
+            name,
+            _values("lam", self.lam),
+            gamma=self.gamma,
+            groups=groups_of(self.feature_groups, sample),
+            lower=bound_of("lower", self.lower, sample),
+            upper=bound_of("upper", self.upper, sample),
+            **shares,
+        )
 
     def _solver(self) -> Solver:
         # As in a sweep, an option applies to the solvers that have it.
@@ -217,7 +242,7 @@ class PenalizedEstimator(BaseEstimator):
 
     def _keep(self, X: Any, sample: Sample, fit: PenalizedFit) -> None:
         whole, tuning, final = fit.whole, fit.tuning, fit.final
-        assert isinstance(final.penalty, ElasticNet)
+        assert isinstance(final.penalty, NormPenalty)
         path = whole.in_data_units(final.path)
         # A column that was left out gets a zero, so that the others stay in line with X.
         unused = unused_columns(X, sample.encoding) if sample.encoding else {}
@@ -231,9 +256,17 @@ class PenalizedEstimator(BaseEstimator):
         self.l1_ratio_, self.relax_ = float(final.penalty.l1), final.curve.blend
         self.mix_ = mix_of(final.penalty, whole.problem.score_scale)
         self.coef_names_ = np.insert(np.array(whole.sample.names, object), places, [*unused])
-        model, classes = linear_model(fit), getattr(sample.loss, "classes", None)
+        model, classes = linear_model(fit, is_stored=False), getattr(sample.loss, "classes", None)
         self._predictor = Predictor(
-            model, tuple(whole.sample.names), "y", classes, len(sample.y), sample.encoding, False
+            model,
+            tuple(whole.sample.names),
+            "y",
+            classes,
+            len(sample.y),
+            sample.encoding,
+            False,
+            own_loss=self._loss(),
+            target_columns=self._target_columns,
         )
         self.effects_ = self.importances_ = None
         if model.features or sample.encoding:
@@ -245,7 +278,7 @@ class PenalizedEstimator(BaseEstimator):
         self.solver_, self.history_ = final.solver.name, final.history
         self.gap_ = fit.method.fitter.worst_gap
 
-    def _scores(self, X: Any) -> Floats:
+    def _scores(self, X: Any, offset: Any) -> Floats:
         """Of shape (outputs, rows)."""
         check_is_fitted(self)
         coef = np.delete(np.atleast_2d(self.coef_), self._unused, axis=1)
@@ -253,14 +286,24 @@ class PenalizedEstimator(BaseEstimator):
         predictor = replace(self._predictor, model=model)
         if not predictor.table_encoding:
             checks = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": "allow-nan"}
-            return predictor.scores(validate_data(self, X, reset=False, **checks))
+            X = validate_data(self, X, reset=False, **checks)
+            return predictor.scores(X, offsets=_by_row("offset", offset, X.shape[0]))
 
         if not hasattr(X, "infer_objects"):
             raise InputError("This model was fitted to text or dates, so X must be a DataFrame.")
         rows = rows_from_frame(predictor, X)
         for note in rows.notes:
             warnings.warn(note, stacklevel=3)
-        return predictor.scores(rows.X, rows.offsets)
+        return predictor.scores(rows.X, rows.level_effects, _by_row("offset", offset, len(X)))
+
+
+def _by_row(key: str, given: Any, n_rows: int) -> Floats | None:
+    if given is None:
+        return None
+    given = np.full(n_rows, given) if np.isscalar(given) else given
+    if (values := check_array(given, ensure_2d=False, input_name=key)).shape != (n_rows,):
+        raise InputError(f"{key} has shape {values.shape}, but there are {n_rows} rows.")
+    return values
 
 
 def require_flag(key: str, value: object) -> None:

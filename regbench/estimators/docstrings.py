@@ -5,7 +5,8 @@ from inspect import cleandoc
 _PARAMETERS = """Parameters
 ----------
 penalty : str, default "elastic-net"
-    Or "ridge" ("l2"), "lasso" ("l1"), "none", "relaxed-lasso" or "adaptive-lasso".
+    Or "ridge" ("l2"), "lasso" ("l1"), "none", "relaxed-lasso", "adaptive-lasso", "group-lasso",
+    "mcp" or "scad".
 lam : "auto", float or list of float, default "auto"
     The penalty's strength, λ. A list is tuned over, and "auto" tunes over a grid from λmax down.
 mix : "auto", float or list of float, default "auto"
@@ -17,6 +18,13 @@ relax : "auto", float or list of float, default "auto"
     The lasso's share in the relaxed lasso, from 0 to 1.
 penalty_factors : array-like of shape (n_features,), or dict or Series by name, optional
     Multipliers of each feature's penalty, 1 unless given. At 0 a feature is unpenalized.
+feature_groups : array-like of shape (n_features,), or lists of columns, optional
+    For the group lasso: a label for each column, or each group's columns by name or position, in a
+    list or a dict. A text column's levels, and a column and its curve, are one group already.
+gamma : float, optional
+    Of MCP (3 by default) and SCAD (3.7). The penalty is flat past `gamma` × λ.
+lower, upper : float, array-like of shape (n_features,), or dict or Series by name, optional
+    Bounds on the coefficients, in the data's units.
 features : {"linear", "curves", "interactions"}, default "linear"
     The columns as they stand, a curve for each, or curves and products of the strongest. They are
     learnt anew in each fold.
@@ -25,16 +33,16 @@ missing_flags : bool, optional
 standardize : bool, default True
     Whether to scale the columns inside each fold. Coefficients keep the data's units.
 cv : int, splitter or list of splits, default 5
-    A number gives shuffled folds, stratified for classes, with copies of a row together.
+    A number gives shuffled folds, stratified by class or event, with copies of a row together.
 metric : str, default "auto"
     What is tuned: the loss's own or, for numbers, "mae"; for classes, "brier", "auc", "pr-auc" or
-    "accuracy".
+    "accuracy"; for times, "c-index".
 rule : {"min", "1se"}, default "min"
     The λ of least cross-validated loss, or the largest within one standard error of that.
 solver : str, default "auto"
     Or "active-set", "cd", "tridiagonal", "svd", "cholesky", "gd", "sgd" or "sklearn".
 tol : float, default 1e-6
-    The duality gap, relative to the intercept-only objective, that counts as converged.
+    The duality gap or KKT residual, relative to the intercept-only fit, that counts as converged.
 lr : float, optional
     The step size of "gd" and "sgd". By default it follows from the data's curvature.
 epochs : int, optional

@@ -6,7 +6,7 @@
 
 from typing import Any
 
-_LASSOS = ("lasso", "relaxed-lasso", "adaptive-lasso")
+_LASSOS = ("lasso", "relaxed-lasso", "adaptive-lasso", "group-lasso", "mcp", "scad")
 
 
 class _LassoName(str):

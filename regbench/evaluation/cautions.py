@@ -32,7 +32,7 @@ def about_errors(
     dataset: Dataset, sample: Sample, predictions: Predictions, result: Result
 ) -> list[str]:
     """What the held-out errors show. Data whose truth is known needs no such look."""
-    if dataset.schema.truth is not None:
+    if dataset.schema.truth is not None or not sample.loss.is_separable:
         return []
     if result.metrics.get("cv_r2", 0) >= 1 - _EXACT:
         return list(_exact_fit(result))
@@ -45,7 +45,7 @@ def about_errors(
 def _outliers(dataset: Dataset, sample: Sample, predictions: Predictions) -> Iterator[str]:
     """The fewest rows that make half the error, if each is far beyond the others."""
     rows, scores = held_out(predictions[:1])
-    if dataset.schema.classes or len(rows) <= 2 * _MOST_OUTLIERS:
+    if dataset.schema.classes or dataset.counts is not None or len(rows) <= 2 * _MOST_OUTLIERS:
         return
     errors = sample.weights[rows] * sample.loss.row_losses(sample.y[rows], scores)
     worst = np.argsort(-errors)[: min(_MOST_OUTLIERS, len(rows) // 10)]
@@ -140,7 +140,7 @@ def level_counts(dataset: Dataset, rows: Indices) -> Floats | None:
     if not spans:
         return None
     is_counted, counts = np.zeros(len(dataset.y)), np.full(dataset.X.shape[1], np.nan)
-    is_counted[rows] = 1
+    is_counted[rows] = 1 if dataset.counts is None else dataset.counts[rows]
     levels = np.r_[*spans]
     counts[levels] = (is_counted @ dataset.X)[levels]
     return counts
@@ -185,11 +185,30 @@ def _is_a_split(cv: FoldSpec, dataset: Dataset) -> bool:
 
 
 def seen_test_rows(dataset: Dataset, sample: Sample) -> Iterator[str]:
-    if (test := dataset.test) and (count := count_seen(sample, test.X, test.y)):
+    if (
+        (test := dataset.test)
+        and dataset.counts is None
+        and (count := count_seen(sample, test.X, test.y))
+    ):
         yield (
             f"Of the test set's {counted(len(test.y), 'row')}, {count:,} also stand among the "
             "training rows, which flatters its scores. Delete them from one of the two."
         )
+
+
+def negative_predictions(
+    dataset: Dataset, sample: Sample, predictions: Predictions
+) -> Iterator[str]:
+    y, (_, scores) = sample.y[sample.rows], held_out(predictions[:1])
+    if not sample.loss.is_quadratic or y.min() < 0 or not (count := np.count_nonzero(scores < 0)):
+        return
+    advice = "amounts, try loss=gamma" if y.min() else "amounts with zeros, try loss=tweedie"
+    if not (y % 1).any():
+        advice = f"counts, try loss=poisson; for {advice}"
+    yield (
+        f"{quoted(dataset.schema.target_name)} is never negative, but {count:,} of "
+        f"{scores.size:,} held-out predictions {'is' if count == 1 else 'are'}. For {advice}."
+    )
 
 
 def log_target(

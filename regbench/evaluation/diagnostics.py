@@ -47,7 +47,7 @@ def diagnose(sample: Sample, predictions: Predictions) -> Diagnostics | None:
         len(predictions) > 1 or sample.copies is not None,
     )
     n_rows = np.count_nonzero(np.bincount(held.rows))
-    if n_rows < 2 * FEWEST_ROWS:
+    if n_rows < 2 * FEWEST_ROWS or not sample.loss.is_separable:
         return None
     return (_of_numbers if predicted.ndim == 1 else _of_classes)(held, predicted, int(n_rows))
 

@@ -1,5 +1,7 @@
 """Scores of held-out predictions. The loss says what is measured."""
 
+import math
+from collections.abc import Mapping
 from itertools import chain
 
 import numpy as np
@@ -12,6 +14,7 @@ from regbench.result import FoldScore
 from regbench.training.sample import Sample
 
 
+@np.errstate(all="ignore")  # a diverged fit
 def pooled(losses: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """The mean over held-out rows, and its standard error, from (repeats, folds, candidates).
 
@@ -25,7 +28,7 @@ def pooled(losses: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 def fold_scores(sample: Sample, own: Predictions, baseline: Predictions) -> tuple[FoldScore, ...]:
     """By the criterion."""
-    criterion = sample.criterion
+    criterion, mse = sample.criterion, _rival_criteria(sample)
     return tuple(
         FoldScore(
             repeat,
@@ -37,13 +40,22 @@ def fold_scores(sample: Sample, own: Predictions, baseline: Predictions) -> tupl
             lam=one.lam,
             l1_ratio=one.l1_ratio,
             baseline_loss=_fold_loss(criterion, sample, baseline[repeat][fold]),
+            mse=_fold_loss(mse[0], sample, one) if mse else math.nan,
+            baseline_mse=_fold_loss(mse[0], sample, baseline[repeat][fold]) if mse else math.nan,
         )
         for repeat, folds in enumerate(own)
         for fold, one in enumerate(folds)
     )
 
 
+def _rival_criteria(sample: Sample) -> list[Criterion]:
+    """The MSE, if the loss has one: it ranks the runs of different losses."""
+    return [Criterion.of(sample.loss, "mse")] if "mse" in sample.loss.metric_names else []
+
+
 def _fold_loss(criterion: Criterion, sample: Sample, one: Prediction) -> float:
+    if criterion.needs_training_rows:
+        return one.deviance
     return criterion.fold_loss(sample.y[one.rows], one.scores, sample.weights[one.rows])
 
 
@@ -73,7 +85,11 @@ def held_out_metrics(sample: Sample, predictions: Predictions) -> dict[str, floa
     rows, scores = held_out(predictions)
     found = sample.loss.metrics(sample.y[rows], scores, sample.weights[rows])
     found |= _fold_metrics(sample, predictions)
-    for criterion in {Criterion.of(sample.loss, "auto"), sample.criterion}:
+    for criterion in {
+        Criterion.of(sample.loss, "auto"),
+        sample.criterion,
+        *_rival_criteria(sample),
+    }:
         losses = [[[_fold_loss(criterion, sample, one)] for one in folds] for folds in predictions]
         weights = [
             [criterion.fold_weight(sample.weights[one.rows]) for one in folds]
@@ -94,13 +110,34 @@ def _fold_metrics(sample: Sample, predictions: Predictions) -> dict[str, float]:
     return {name: float(np.mean([fold[name] for fold in found])) for name in found[0]}
 
 
+@np.errstate(all="ignore")
+def deviance_explained(metrics: Mapping[str, float]) -> dict[str, float]:
+    """The share of the baseline's, on held-out rows and on a test set."""
+    return {
+        f"{own}_deviance_explained": 1 - np.divide(metrics[f"{own}_deviance"], metrics[other])
+        for own, other in (("cv", "baseline_deviance"), ("test", "test_baseline_deviance"))
+        if f"{own}_deviance" in metrics and other in metrics
+    }
+
+
+def baseline_difference_errors(
+    sample: Sample, own: Predictions, baseline: Predictions
+) -> dict[str, float]:
+    criteria = {"baseline_difference_se": sample.criterion} if sample.criterion.is_by_row else {}
+    if sample.criterion.metric.name == "deviance" and (mse := _rival_criteria(sample)):
+        criteria["baseline_difference_mse_se"] = mse[0]
+    return {name: _difference_error(one, sample, own, baseline) for name, one in criteria.items()}
+
+
 @np.errstate(all="ignore")  # a diverged fit
-def baseline_difference_error(sample: Sample, own: Predictions, baseline: Predictions) -> float:
+def _difference_error(
+    criterion: Criterion, sample: Sample, own: Predictions, baseline: Predictions
+) -> float:
     """The standard error of the mean, over independent rows, of the baseline's loss minus the
     model's. Each row also trains the fits that predict the others, which can double the variance.
     """
     (rows, scores), (_, constants) = held_out(own), held_out(baseline)
     y, shares = sample.y[rows], sample.weights[rows] / sample.weights[rows].sum()
-    differences = sample.criterion.row_losses(y, constants) - sample.criterion.row_losses(y, scores)
+    differences = criterion.row_losses(y, constants) - criterion.row_losses(y, scores)
     variance = len(own) * np.square(shares * (differences - shares @ differences)).sum()
     return float(np.sqrt(2 * variance))

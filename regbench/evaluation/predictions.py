@@ -23,6 +23,7 @@ class Prediction:
     # What was chosen without the fold, by a model that has such things.
     lam: float = math.nan
     l1_ratio: float = math.nan
+    deviance: float = math.nan  # of a partial likelihood, which these scores alone do not give
 
     @staticmethod
     def of(split: Split, scores: Floats, **chosen: float) -> Prediction:

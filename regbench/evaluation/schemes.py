@@ -1,6 +1,7 @@
 """From the `cv` settings to folds, or to the reason that they cannot be made."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,17 +18,43 @@ from regbench.evaluation.folds import (
     dealt_in_groups,
 )
 from regbench.job import FoldSpec
+from regbench.losses.risk_sets import has_event
 from regbench.training.sample import Sample
 
 SHUFFLED = ("kfold", "loo")  # the schemes that choose for themselves which rows part
 _FOLD_STREAM = 0xF01D  # keeps the shuffle apart from the draws that made synthetic data
 
 
-def make_rounds(spec: FoldSpec, sample: Sample, labels: Indices | None, seed: int) -> list[Folds]:
-    """One set of folds for each repeat. `labels` are the ranks of `cv.column`."""
+def make_rounds(
+    spec: FoldSpec, sample: Sample, labels: Indices | None, seed: int, cells: Indices | None = None
+) -> list[Folds]:
+    """One set of folds for each repeat. `labels` are the ranks of `cv.column`. The rows of one of
+    the `cells` stay together."""
     require_choice("cv", spec.name, tuple(_SCHEMES))
     seeds = [(seed, repeat, _FOLD_STREAM) for repeat in range(spec.repeats)]
-    return [_SCHEMES[spec.name](spec, sample, labels, one) for one in seeds]
+    if cells is None:
+        rounds = [_SCHEMES[spec.name](spec, sample, labels, one) for one in seeds]
+    else:
+        rounds = [_kfold(spec, replace(sample, copies=cells), None, one) for one in seeds]
+    if not sample.loss.is_separable and spec.name != "loo":
+        _require_events(spec, sample, rounds[0])
+    return rounds
+
+
+def _require_events(spec: FoldSpec, sample: Sample, folds: Folds) -> None:
+    for fold in range(len(folds)):
+        if sample.loss.lacking(sample.y[folds[fold].test]):
+            total = int(has_event(sample.y[sample.rows]).sum())
+            by = f" by {spec.column!r}" if spec.column else ""
+            remedy = (
+                "Merge it with another in that column"
+                if spec.name == "predefined"
+                else "Lower cv.folds"
+            )
+            raise InputError(
+                f"Fold {fold + 1} of {len(folds)}{by} has no event, so it cannot rank any row; the "
+                f"table has {total:,}. {remedy}."
+            )
 
 
 def _kfold(spec: FoldSpec, sample: Sample, labels: Indices | None, seed: Seed) -> Folds:

@@ -37,6 +37,8 @@ class TrainingRows:
         For a table, how its columns became X. None once a recipe has made the features.
     room : int
         How many dense features a recipe can add before the job's memory grows unduly.
+    offsets : ndarray of shape (rows,) or None
+        What joins each row's score. A model is given rates in their place.
     """
 
     X: Matrix
@@ -46,6 +48,7 @@ class TrainingRows:
     loss: Loss
     encoding: Encoding | None = None
     room: int = MOST_ADDED
+    offsets: Floats | None = None
 
 
 def room_for(n_rows: int) -> int:

@@ -19,6 +19,21 @@ def add_multiple(target: Floats, multiple: float, source: Floats) -> None:
         target[i] += multiple * source[i]
 
 
+@routine
+def add_rows(target: Floats, matrix: Floats, multiples: Floats, rows: Indices) -> None:
+    """Add each of these rows, times its own entry in `multiples`."""
+    n_single = len(rows) % 4
+    for j in rows[:n_single]:
+        add_multiple(target, multiples[j], matrix[j])
+    for i in range(n_single, len(rows), 4):  # four to each pass over the target
+        a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
+        wa, wb, wc, wd = multiples[a], multiples[b], multiples[c], multiples[d]
+        for j in range(len(target)):
+            target[j] += (
+                wa * matrix[a, j] + wb * matrix[b, j] + wc * matrix[c, j] + wd * matrix[d, j]
+            )
+
+
 def submatrix(square: Floats, indices: Indices) -> Floats:
     """For ascending indices."""
     if len(indices) == len(square):

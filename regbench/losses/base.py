@@ -57,6 +57,7 @@ class Loss(ABC):
     row_metric_names: ClassVar[tuple[str, ...]] = ("mse", "mae")
     fold_metric_names: ClassVar[tuple[str, ...]] = ()
     is_quadratic: ClassVar[bool] = False  # so that means and covariances are all that a fit needs
+    is_separable: ClassVar[bool] = True  # a sum of one term a row
     vanishes_at_infinity: ClassVar[bool] = False  # it nears 0 only as the scores grow for ever
     why_no_optimum: ClassVar[str] = "The loss keeps falling as some predictions near their limit"
 
@@ -85,14 +86,42 @@ class Loss(ABC):
         """For each target, whether the loss is defined there."""
         return np.isfinite(y)
 
+    @property
     @np.errstate(all="ignore")
+    def has_log_link(self) -> bool:
+        means = np.array([0.25, 0.5])
+        return np.allclose(self.link(means), np.log(means))
+
+    def shifted(self, scores: Floats, offsets: Floats | None) -> Floats:
+        """The scores with each row's offset, or log exposure."""
+        return scores if offsets is None else scores + offsets
+
+    def without_offsets(
+        self, y: Floats, weights: Floats, offsets: Floats
+    ) -> tuple[Floats, Floats] | None:
+        """Targets and weights, such as rates and exposures, that give the same loss, if any do."""
+        return None
+
     def null_scores(self, targets: Floats, weights: Floats) -> Floats:
         """The best constant score of each output, for weights that sum to 1."""
+        return self._best_constant(targets, weights, np.zeros_like(weights))
 
+    def offset_null_scores(
+        self, targets: Floats, weights: Floats, offsets: Floats | None
+    ) -> Floats:
+        if offsets is None:
+            return self.null_scores(targets, weights)
+        if rates := self.without_offsets(targets[0], weights, offsets):
+            return self.null_scores(rates[0][np.newaxis], rates[1] / rates[1].sum())
+        return self._best_constant(targets, weights, offsets)
+
+    @np.errstate(all="ignore")
+    def _best_constant(self, targets: Floats, weights: Floats, offsets: Floats) -> Floats:
         def slope(score: float) -> float:
-            return self.evaluate(np.full_like(targets, score), targets).gradient[0] @ weights
+            return self.evaluate(score + offsets[np.newaxis], targets).gradient[0] @ weights
 
-        (start,) = self.link(targets @ weights)  # the answer already, for a GLM
+        # With no offsets, this is the answer already for a GLM.
+        (start,) = self.link(targets @ weights) - offsets @ weights
         if np.isfinite(at_start := slope(start)):
             for step in max(abs(start), 1) * 4.0 ** np.arange(-26, 20):
                 if slope(end := start - np.sign(at_start) * step) * at_start <= 0:

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regbench.arrays import Floats, Indices, Matrix
-from regbench.data.dataset import Dataset
-from regbench.errors import InputError
+from regbench.data.dataset import Dataset, TestSet
+from regbench.errors import InputError, UnsupportedError
 from regbench.evaluation.folds import Folds
 from regbench.evaluation.predictions import Prediction, Predictions
 from regbench.evaluation.workers import Workers
@@ -79,17 +79,22 @@ class Model(ABC):
     def _predict(self, sample: Sample, folds: Folds, fold: int) -> Prediction:
         split = folds[fold]
         sample = learnt_from(sample, split.train)
-        return Prediction.of(split, self._scores(sample, split.train, sample.X[split.test]))
-
-    def test_scores(self, sample: Sample, X: Matrix) -> Floats:
-        """Of new rows, from a fit to all of the sample."""
-        sample = learnt_from(sample, sample.rows)
-        return self._scores(
-            sample, sample.rows, sample.features.transform(X) if sample.features else X
+        offsets = sample.observed.offsets_of(split.test)
+        return Prediction.of(
+            split, self._scores(sample, split.train, sample.X[split.test], offsets)
         )
 
-    def _scores(self, sample: Sample, train: Indices, X: Matrix) -> Floats:
-        rows, loss, name = sample.training_rows(train), sample.loss, type(self).__name__
+    def test_scores(self, sample: Sample, test: TestSet) -> Floats:
+        """From a fit to all of the sample."""
+        sample = learnt_from(sample, sample.rows)
+        X = sample.features.transform(test.X) if sample.features else test.X
+        return self._scores(sample, sample.rows, X, test.offsets)
+
+    def _scores(self, sample: Sample, train: Indices, X: Matrix, offsets: Floats | None) -> Floats:
+        sample, loss, name = sample.without_offsets(), sample.loss, type(self).__name__
+        if sample.offsets is not None:
+            raise UnsupportedError(f"{name} takes no offset under this loss. Use model=penalized.")
+        rows = sample.training_rows(train)
         predict = self.fit(replace(rows, X=as_taken_by(self, rows.X)))
 
         def scores_of(X: Matrix) -> Floats:
@@ -99,11 +104,11 @@ class Model(ABC):
             if not np.isfinite(scores := loss.scores_of(found)).all():
                 raise InputError(
                     f"{name} predicted NaN, or values that the loss cannot score. For classes, "
-                    "give probabilities that sum to 1."
+                    "give probabilities that sum to 1, and under a log link, values above 0."
                 )
             return scores
 
-        if sample.unlogged is None:
-            return scores_of(X)
+        if not sample.is_logged:
+            return loss.shifted(scores_of(X), offsets)
         factor = smearing_factor(loss, rows.y, scores_of(sample.X[train]), rows.weights)
         return smeared(loss, scores_of(X), factor)

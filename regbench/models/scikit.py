@@ -24,6 +24,8 @@ from regbench.errors import InputError, UnsupportedError
 from regbench.evaluation.workers import one_openmp_thread
 from regbench.features.missing import filled, observed_means
 from regbench.features.rows import TrainingRows, as_taken_by
+from regbench.losses.gamma import Gamma
+from regbench.losses.log_link import LogLink
 from regbench.models.base import Model
 from regbench.plugins import build_estimator
 
@@ -68,6 +70,8 @@ class Boosting(Model):
             tol=0,
             random_state=0,
         )
+        if isinstance(rows.loss, LogLink):  # it has no Tweedie loss, and Poisson's allows zeros
+            estimator.set_params(loss="gamma" if isinstance(rows.loss, Gamma) else "poisson")
         X, n_trees = _without_empty_columns(rows), round(3 / self.learning_rate)
         with one_openmp_thread():
             if np.bincount(strata).min() * _VALIDATION_SHARE >= 1:  # else a class cannot be split
@@ -98,10 +102,13 @@ class Forest(Model):
             random_state=0,
         )
         predict = _predicting(estimator.fit(rows.X, rows.y, _weights(rows)))
-        if not is_classifier:
+        # One more tree that gives the baseline, since a prediction of 0 has no finite logarithm.
+        if is_classifier:
+            prior = np.bincount(rows.loss.strata(rows.y), rows.weights) / rows.weights.sum()
+        elif rows.loss.has_log_link:
+            prior = np.average(rows.y, weights=rows.weights, keepdims=True)
+        else:
             return predict
-        # One more tree that gives the classes' shares: a probability of 0 has no finite log loss.
-        prior = np.bincount(rows.loss.strata(rows.y), rows.weights) / rows.weights.sum()
         return lambda X: (self.n_trees * np.asarray(predict(X)) + prior) / (self.n_trees + 1)
 
 

@@ -33,17 +33,25 @@ class Derivatives(NamedTuple):
 
 
 def evaluate_rows(
-    loss: Loss, design: Design, targets: Floats, path: Path, gradients: bool = True
+    loss: Loss,
+    design: Design,
+    targets: Floats,
+    offsets: Floats | None,
+    path: Path,
+    gradients: bool = True,
 ) -> Derivatives:
     fits, outputs = path.intercepts.shape
-    n_features = len(design.offsets) * gradients
+    n_features = len(design.column_means) * gradients
     out = PassOutput(
         np.empty((fits, 2)), np.empty((fits, outputs, n_features)), np.empty((fits, outputs))
     )
-    response = Response(np.ascontiguousarray(targets, float), design.weights, row_loss(loss))
+    offsets = np.empty(0) if offsets is None else offsets
+    response = Response(
+        np.ascontiguousarray(targets, float), design.weights, offsets, row_loss(loss)
+    )
     coefs, intercepts = np.ascontiguousarray(path.coefs), np.ascontiguousarray(path.intercepts)
     if design.compressed:
-        intercepts = intercepts - coefs @ design.offsets[path.support]
+        intercepts = intercepts - coefs @ design.column_means[path.support]
     run: Callable[..., Floats] = sparse_pass if design.compressed else dense_pass
     X = design.compressed or design.matrix
     for first in range(0, fits, LANES):

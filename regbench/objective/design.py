@@ -14,10 +14,10 @@ from regbench.objective.path import Path
 
 @dataclass(frozen=True)
 class Design:
-    """Stands for `matrix − offsets`, whose columns have weighted mean 0."""
+    """Stands for `matrix − column_means`, whose columns have weighted mean 0."""
 
     matrix: Matrix  # C-ordered, or CSC
-    offsets: Floats  # 0 for a dense matrix
+    column_means: Floats  # 0 for a dense matrix
     weights: Floats  # they sum to 1
 
     @property
@@ -34,25 +34,27 @@ class Design:
 
     def columns(self, features: Indices) -> Design:
         """For ascending features."""
-        if len(features) == len(self.offsets):
+        if len(features) == len(self.column_means):
             return self
-        return Design(take_columns(self.matrix, features), self.offsets[features], self.weights)
+        return Design(
+            take_columns(self.matrix, features), self.column_means[features], self.weights
+        )
 
     def scaled(self, multipliers: Floats) -> Design:
         matrix = self.matrix * multipliers
         matrix = sparse.csc_array(matrix) if self.is_sparse else matrix
-        return Design(matrix, self.offsets * multipliers, self.weights)
+        return Design(matrix, self.column_means * multipliers, self.weights)
 
     def dense(self, rows: slice = slice(None)) -> Floats:
         part = self.matrix[rows]
-        return part if isinstance(part, np.ndarray) else part.toarray() - self.offsets
+        return part if isinstance(part, np.ndarray) else part.toarray() - self.column_means
 
     def times(self, coef: Floats) -> Floats:
-        return self.matrix @ coef - self.offsets @ coef
+        return self.matrix @ coef - self.column_means @ coef
 
     def scores(self, path: Path) -> Floats:
         """Of shape (fits, outputs, rows)."""
-        shifted = path.intercepts - path.coefs @ self.offsets[path.support]
+        shifted = path.intercepts - path.coefs @ self.column_means[path.support]
         return linear_scores(take_columns(self.matrix, path.support), path.coefs, shifted)
 
     def correlate(self, values: Floats) -> Floats:
@@ -62,7 +64,7 @@ class Design:
             products = sparse_products.correlate(self.compressed, flat, self.weights)
         else:
             products = flat @ self.matrix
-        return products.reshape(*values.shape[:-1], len(self.offsets))
+        return products.reshape(*values.shape[:-1], len(self.column_means))
 
     def gram(self) -> Floats:
         """XᵀWX."""
@@ -70,7 +72,7 @@ class Design:
         if not isinstance(X, np.ndarray):
             roots, places = np.sqrt(weights)[np.newaxis], np.arange(-1, X.shape[1])[np.newaxis]
             product = sparse_products.scaled_gram(self.by_rows, roots, places, X.shape[1])
-            product -= self.offsets[:, np.newaxis] * self.offsets
+            product -= self.column_means[:, np.newaxis] * self.column_means
             return product
         if (weights != weights[0]).any():
             X = X * np.sqrt(weights / weights[0])[:, np.newaxis]
@@ -82,7 +84,7 @@ class Design:
         """√W X Xᵀ √W: the same non-zero eigenvalues as XᵀWX, in a matrix of rows × rows."""
         product = self.matrix @ self.matrix.T
         if not isinstance(product, np.ndarray):
-            overlap = self.matrix @ self.offsets - self.offsets @ self.offsets / 2
+            overlap = self.matrix @ self.column_means - self.column_means @ self.column_means / 2
             product = product.toarray() - overlap - overlap[:, np.newaxis]
         roots = np.sqrt(self.weights)
         return product * np.outer(roots, roots)

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from regbench.arrays import Floats, Indices
 from regbench.compiled import kernel
 from regbench.linalg.sparse_products import scaled_gram
+from regbench.objective.cox_problem import CoxProblem
 from regbench.objective.problem import RowProblem
 
 _CHUNK_ROWS = 512  # weighted rows are built a few at a time, and multiplied while in the cache
@@ -23,11 +24,14 @@ def loss_hessian(
     hessian = np.zeros((len(columns), len(columns)))
     if len(chosen) > 1:
         hessian -= _gram(problem, means * np.sqrt(problem.weights), edges, columns, single)
-    roots = np.sqrt(problem.loss.hessian(means, problem.targets) * problem.weights)
+    roots = np.sqrt(problem.curvatures(means) * problem.weights)
     for k in range(len(chosen)):
         own = slice(edges[k], edges[k + 1])
         ends = edges[k : k + 2] - edges[k]
         hessian[own, own] = _gram(problem, roots[k : k + 1], ends, columns[own], single)
+    if isinstance(problem, CoxProblem):
+        hessian[1:, 1:] -= problem.risk_set_term(means, chosen[0, 1:], roughly=single)
+        hessian[0, 1:] = hessian[1:, 0] = 0  # which keeps the idle intercept where it is
     # Softmax scores can all shift together at no cost. Damping keeps that direction regular.
     hessian.flat[:: len(hessian) + 1] *= 1 + (3e-5 if single else 1e-11)
     return hessian
@@ -55,10 +59,10 @@ def _sparse_gram(problem: RowProblem, scales: Floats, edges: Indices, columns: I
     places = np.full((len(scales), 1 + problem.n_features), -1)
     places[outputs, columns] = np.arange(len(columns))
     gram = scaled_gram(design.by_rows, np.ascontiguousarray(scales), places, len(columns))
-    # Centre each column, by taking off its offset times the column of ones that leads its piece.
-    offsets, ones = np.append(0, design.offsets)[columns], edges[outputs]
-    gram -= offsets[:, np.newaxis] * gram[ones]
-    gram -= offsets * gram[:, ones]
+    # Centre each column, by taking off its mean times the column of ones that leads its piece.
+    means, ones = np.append(0, design.column_means)[columns], edges[outputs]
+    gram -= means[:, np.newaxis] * gram[ones]
+    gram -= means * gram[:, ones]
     return gram
 
 

@@ -6,10 +6,11 @@ from copy import copy
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regbench.arrays import Floats, Indices
 from regbench.linalg.dense import submatrix
-from regbench.losses.base import Loss
+from regbench.losses.base import Loss, Terms
 from regbench.losses.squared import Squared
 from regbench.objective.derivatives import Derivatives, evaluate_rows
 from regbench.objective.design import Design
@@ -40,7 +41,7 @@ class Problem(ABC):
         """A bound on the loss's second derivative or, where there is none, its mean at the null."""
         if self.loss.max_curvature < np.inf:
             return self.loss.max_curvature
-        hessians = self.loss.hessian(self.at_null.predictions[:, :, 0], self.rows.targets)
+        hessians = self.rows.curvatures(self.at_null.predictions[:, :, 0])
         return float((hessians @ self.rows.weights).mean()) or 1.0
 
     @cached_property
@@ -57,6 +58,10 @@ class Problem(ABC):
     def residual_scale(self) -> float:
         """The size of a residual in the weighted least squares problem of a Newton step."""
         return (self.score_scale * self.gradient_scale) ** 0.5
+
+    def have_diverged(self, at: Derivatives) -> NDArray[np.bool_]:
+        """For up to `LANES` fits, whether their scores are growing for ever, and soon overflow."""
+        return np.zeros(len(at.losses), bool)
 
     @property
     @abstractmethod
@@ -77,11 +82,19 @@ class Problem(ABC):
 
 
 class RowProblem(Problem):
-    def __init__(self, loss: Loss, design: Design, targets: Floats, column_sds: Floats) -> None:
+    def __init__(
+        self,
+        loss: Loss,
+        design: Design,
+        targets: Floats,
+        column_sds: Floats,
+        offsets: Floats | None = None,
+    ) -> None:
+        """Least squares has no offsets: they are taken out of its targets beforehand."""
         self.loss, self.design, self.targets, self.column_sds = loss, design, targets, column_sds
-        self.weights = design.weights
+        self.weights, self.offsets = design.weights, offsets
         self.n_samples, self.is_sparse = len(self.weights), design.is_sparse
-        intercepts = loss.null_scores(targets, self.weights)[np.newaxis]
+        intercepts = loss.offset_null_scores(targets, self.weights, offsets)[np.newaxis]
         self.null = Path.of(np.zeros((1, loss.outputs, 0)), intercepts)
 
     @property
@@ -93,11 +106,26 @@ class RowProblem(Problem):
         return self.design.gram()
 
     def evaluate(self, path: Path) -> Derivatives:
-        return evaluate_rows(self.loss, self.design, self.targets, path)
+        return evaluate_rows(self.loss, self.design, self.targets, self.offsets, path)
+
+    def scores(self, path: Path) -> Floats:
+        return self.loss.shifted(self.design.scores(path), self.offsets)
+
+    def terms(self, fit: Path) -> Terms:
+        """Of each row, at one fit."""
+        return self.loss.evaluate(self.scores(fit)[0], self.targets)
+
+    def curvatures(self, means: Floats) -> Floats:
+        """Each row's second derivative, at means of shape (outputs, rows), or with lanes too."""
+        return self.loss.hessian(
+            means, self.targets.reshape(*means.shape[:2], *[1] * (means.ndim - 2))
+        )
+
+    def with_design(self, design: Design, column_sds: Floats) -> RowProblem:
+        return type(self)(self.loss, design, self.targets, column_sds, self.offsets)
 
     def scaled(self, multipliers: Floats) -> RowProblem:
-        design = self.design.scaled(multipliers)
-        return RowProblem(self.loss, design, self.targets, self.column_sds * multipliers)
+        return self.with_design(self.design.scaled(multipliers), self.column_sds * multipliers)
 
     def on(self, features: Indices) -> RowProblem:
         if len(features) == self.n_features:

@@ -18,7 +18,7 @@ from numba.core.errors import NumbaError
 from numba.np.arrayobj import populate_array
 
 from regbench.arrays import Floats
-from regbench.compiled import kernel, routine
+from regbench.compiled import kernel, kernel_on_demand, routine
 from regbench.errors import InputError
 from regbench.linalg.lane_math import DOUBLES, FUNCTIONS, LANES, intrinsic
 from regbench.linalg.lanes import each
@@ -26,6 +26,7 @@ from regbench.losses.base import Loss
 from regbench.losses.logistic import Logistic
 from regbench.losses.softmax import Softmax
 from regbench.losses.squared import Squared
+from regbench.plugins import is_built_in
 
 _N_ARGUMENTS = 9
 
@@ -33,6 +34,7 @@ _N_ARGUMENTS = 9
 class Response(NamedTuple):
     targets: Floats  # (outputs, rows), in C order
     weights: Floats
+    offsets: Floats  # of the scores; empty if there are none
     row_loss: int  # the address of the loss's loop
 
 
@@ -123,12 +125,13 @@ def _loop(loss: Loss) -> Callable[..., None]:
                 dual_curvatures += np.inf
         totals[0], totals[1] = losses, dual_curvatures
 
-    loop.__qualname__ = f"{type(loss).__name__.lower()}_loop"  # which names its file in the cache
+    # The name is that of its file in the cache, and the fields' values are compiled in.
+    values = (value.hex() for value in numbers.values() if isinstance(value, float))
+    loop.__qualname__ = "_".join([type(loss).__name__.lower(), *values, "loop"]).replace(".", "")
     return loop
 
 
-# Only these are cached on disk: nothing would tell when a user's formulas have changed.
-_BUILT_IN: dict[Loss, Any] = {
+_OF_AUTO: dict[Loss, Any] = {
     loss: kernel(_loop(loss)) for loss in (Squared(), Logistic(), Softmax())
 }
 _compiled: list[Any] = []  # an address is valid only while its code is alive
@@ -136,7 +139,9 @@ _compiled: list[Any] = []  # an address is valid only while its code is alive
 
 @cache
 def row_loss(loss: Loss) -> int:
-    loop: Any = _BUILT_IN.get(loss) or numba.njit(_loop(loss), error_model="numpy")
+    # A user's loss is not cached on disk: nothing would tell when its formulas have changed.
+    compile_loop = kernel_on_demand if is_built_in(type(loss)) else numba.njit(error_model="numpy")
+    loop: Any = _OF_AUTO.get(loss) or compile_loop(_loop(loss))
     try:
         result = loop.get_compile_result(types.void(*[types.intp] * _N_ARGUMENTS))
     except NumbaError as error:

@@ -44,7 +44,7 @@ def dense_pass(
         count = min(_TILE, n_rows - first)
         for k in range(outputs):
             for r in range(_TILE):
-                store(tile, r, load(constants, k))
+                store(tile, r, load(constants, k) + _offset(response, min(first + r, last)))
             for place in range(edges[k], edges[k + 1]):
                 coef, feature = load(by_lane, place), used[place]
                 for r in range(_TILE):
@@ -83,7 +83,7 @@ def sparse_pass(
     for k in range(outputs):
         scores = means[k * n_rows : (k + 1) * n_rows]
         for i in range(n_rows):
-            store(scores, i, load(constants, k))
+            store(scores, i, load(constants, k) + _offset(response, i))
         for position, j in enumerate(support):
             coef = load(by_lane, k * len(support) + position)
             if np.any(coef != 0):
@@ -96,6 +96,11 @@ def sparse_pass(
         own = residuals[k * n_rows : (k + 1) * n_rows]
         correlate_lanes(X, own, response.weights, gradients, k * n_features)
     return means
+
+
+@routine
+def _offset(response: Response, row: int) -> float:
+    return response.offsets[row] if len(response.offsets) else 0.0
 
 
 @routine

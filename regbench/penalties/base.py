@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -22,9 +22,12 @@ class Penalty(ABC):
     ----------
     factors : ndarray of shape (features,)
         Each feature's multiplier, from `penalty.factors`. At 0 the feature is unpenalized.
+    is_convex : bool
+        If not, a fit depends on its start, and so each is reached along the whole λ grid.
     """
 
     factors: Floats = field(default_factory=lambda: np.ones(0), kw_only=True)
+    is_convex: ClassVar[bool] = True
 
     @abstractmethod
     def value(self, coefs: Floats, lam: Floats) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 
 from regbench.arrays import Floats
 from regbench.compiled import formula
-from regbench.penalties.base import Penalty
+from regbench.penalties.norms import NormPenalty
 from regbench.plugins import sealed
 
 # A value that equals its threshold gives an exact zero, whichever way the two were rounded.
@@ -42,17 +42,13 @@ def kkt_violation(coef: Any, gradient: Any, l1: Any, l2: Any) -> Any:
 
 @sealed
 @dataclass(frozen=True)
-class ElasticNet(Penalty):
+class ElasticNet(NormPenalty):
     l1: float  # a
     l2: float  # 1 − a, kept apart: for a target in the trillions, the subtraction would lose it
 
     @staticmethod
     def ridge(n_features: int) -> ElasticNet:
         return ElasticNet(0.0, 1.0, factors=np.ones(n_features))
-
-    def rates(self, lambdas: Floats) -> Floats:
-        """For each λ, the rates of L1 and of L2."""
-        return np.multiply.outer(lambdas, (self.l1, self.l2))
 
     def value(self, coefs: Floats, lam: Floats) -> Floats:
         return self.factors * penalty_value(coefs, lam * self.l1, lam * self.l2)
@@ -66,8 +62,7 @@ class ElasticNet(Penalty):
         return kkt_violation(coefs, gradient, self.l1 * rates, self.l2 * rates)
 
     def lambda_max(self, gradient: Floats) -> Floats:
-        largest, rates = np.abs(gradient).max(axis=-2), self.l1 * self.factors
-        return np.divide(largest, rates, out=np.full_like(largest, np.inf), where=rates > 0)
+        return self._entries(np.abs(gradient).max(axis=-2))
 
 
 def from_textbook(lambda1: float, lambda2: float) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from regbench.data.columns import matching
 from regbench.data.columns.encode import encode, feature_matrix, level_codes
 from regbench.data.columns.svmlight_rows import SvmlightLayout, svmlight_rows
 from regbench.data.columns.target import known_targets
+from regbench.data.columns.target_columns import offsets_of, with_events
 from regbench.data.dataset import count_gaps
 from regbench.data.tables.frames import frame_table
 from regbench.data.tables.options import ReadOptions
@@ -30,10 +31,18 @@ _MOST_FAR_COLUMNS = 5  # to name
 class NewRows:
     X: Matrix
     lines: Indices
-    offsets: Floats | float = 0.0  # (rows, outputs): what stands in for levels that are new
+    level_effects: Floats | float = 0.0  # (rows, outputs): what stands in for levels that are new
     kept: list[Column] = field(default_factory=list)  # to copy beside the predictions
     notes: list[str] = field(default_factory=list)
     y: Floats | None = None  # the targets, if a file has any. NaN where one is missing
+    offsets: Floats | None = None
+
+    def scores(self, predictor: Predictor) -> Floats:
+        return predictor.scores(self.X, self.level_effects, self.offsets)
+
+    def means(self, predictor: Predictor) -> Floats:
+        """A number a row, or the classes' probabilities."""
+        return predictor.loss.predictions(self.scores(predictor))
 
 
 def rows_from_file(
@@ -45,6 +54,8 @@ def rows_from_file(
 ) -> NewRows:
     source, encoding = Source(path), predictor.encoding
     if source.is_svmlight:
+        if predictor.target_columns.exposure or predictor.target_columns.offset:
+            raise InputError("The model needs an exposure or offset, which svmlight cannot name.")
         if keep:
             raise InputError("An svmlight file has no named columns. Leave keep out.")
         layout = SvmlightLayout(predictor.columns, predictor.index_range, predictor.column_means)
@@ -85,7 +96,7 @@ def overshoot_notes(predictor: Predictor, means: Floats, lines: Indices) -> list
 def _encoded(predictor: Predictor, table: Table) -> NewRows:
     encoding, model = predictor.encoding, predictor.model
     columns = matching.input_columns(encoding, table)
-    X, offsets = feature_matrix(encoding, columns), np.zeros((len(table.lines), len(model.coef)))
+    X, effects = feature_matrix(encoding, columns), np.zeros((len(table.lines), len(model.coef)))
     far_notes, is_clipped = [], bool(model.features and model.features.recipe.clips)
     for at, (column, (source, span)) in enumerate(zip(columns, encoding.spans, strict=True)):
         if isinstance(source, Category):
@@ -96,14 +107,15 @@ def _encoded(predictor: Predictor, table: Table) -> NewRows:
                     effect = new_level_effects(
                         model.coef, encoding.one_hot, model.means, np.array([at])
                     )
-                    offsets[is_new] += effect.T
+                    effects[is_new] += effect.T
             table.notes.extend(matching.new_level_notes(column, is_new))
         elif predictor.ranges is not None and (model.features or model.coef[:, span].any()):
             low, high = predictor.ranges[:, span.start]
             far_notes += _far_notes(column, encode(source, column)[1], low, high, is_clipped)
     if more := len(far_notes[_MOST_FAR_COLUMNS:]):
         far_notes[_MOST_FAR_COLUMNS:] = [f"So do cells in {counted(more, 'more column')}."]
-    return NewRows(X, table.lines, offsets, notes=[*table.notes, *far_notes])
+    offsets = offsets_of(table, predictor.target_columns)
+    return NewRows(X, table.lines, effects, notes=[*table.notes, *far_notes], offsets=offsets)
 
 
 def _far_notes(
@@ -129,7 +141,10 @@ def _with_targets(predictor: Predictor, table: Table, rows: NewRows) -> NewRows:
     if len(found := Names(table).matches(predictor.target_name)) != 1:
         return rows
     try:
-        y = known_targets(table.columns[found[0]], predictor.classes, predictor.is_against_rest)
+        y = known_targets(
+            target := table.columns[found[0]], predictor.classes, predictor.is_against_rest
+        )
+        y = with_events(y, target, table, predictor.target_columns)
     except InputError as error:
         return replace(rows, notes=[*rows.notes, f"The predictions are not scored. {error}"])
     return rows if np.isnan(y).all() else replace(rows, y=y)

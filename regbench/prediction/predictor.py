@@ -1,6 +1,7 @@
 """A fitted model with its encoding: all that prediction needs, stored as plain JSON."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -8,15 +9,24 @@ import numpy as np
 from regbench.arrays import Floats, Matrix
 from regbench.errors import InputError
 from regbench.features.base import Features
+from regbench.features.baseline_hazard import BaselineHazard
 from regbench.features.log_target import smeared
 from regbench.losses.base import Loss
 from regbench.losses.choice import chosen_loss
 from regbench.plugins import Plugin
 from regbench.result import LinearModel, Result
-from regbench.schema import INPUT_KINDS, Encoding, Formats, Number, rest_of
+from regbench.schema import (
+    INPUT_KINDS,
+    NO_COLUMNS,
+    Encoding,
+    Formats,
+    Number,
+    TargetColumns,
+    rest_of,
+)
 
-# Format 2 adds a recipe, a loss and a log target.
-FORMAT = 2
+# Format 2 adds a recipe, a loss and a log target, and format 3 the target's columns and a hazard.
+FORMAT = 3
 _LOG_TARGET = ("smearing", "largest_target")
 
 
@@ -34,6 +44,7 @@ class Predictor:
     index_range: tuple[int, int] | None = None
     converged: bool = True
     own_loss: Plugin | None = None
+    target_columns: TargetColumns = NO_COLUMNS
 
     @classmethod
     def of(cls, result: Result) -> Predictor:
@@ -51,6 +62,7 @@ class Predictor:
             schema.index_range,
             result.converged,
             result.job.loss,
+            schema.target_columns,
         )
 
     @property
@@ -72,15 +84,28 @@ class Predictor:
 
     @property
     def loss(self) -> Loss:
-        return chosen_loss(self.own_loss, self.classes)
+        return chosen_loss(self.own_loss, self.classes, self.target_columns)
 
-    def means(self, X: Matrix, offsets: Floats | float = 0.0) -> Floats:
-        """A number a row, or the classes' probabilities. `offsets` are added to the scores."""
-        return self.loss.predictions(self.scores(X, offsets))
-
-    def scores(self, X: Matrix, offsets: Floats | float = 0.0) -> Floats:
+    def scores(
+        self, X: Matrix, level_effects: Floats | float = 0.0, offsets: Floats | None = None
+    ) -> Floats:
         """Those that predict the target in its own units, of shape (outputs, rows)."""
-        return smeared(self.loss, (self.model.scores(X) + offsets).T, self.model.smearing)
+        loss, linear = self.loss, (self.model.scores(X) + level_effects).T
+        return loss.shifted(smeared(loss, linear, self.model.smearing), offsets)
+
+    def survival(self, risks: Floats, times: Sequence[float]) -> Floats:
+        """Of shape (rows, times): the probability of no event up to each time, that included."""
+        if not (hazard := self.model.hazard):
+            raise InputError(
+                "times is for a model of times to an event (dataset.event). Leave it out."
+            )
+        for time in times:
+            if not 0 <= time <= hazard.times[-1]:
+                raise InputError(
+                    f"The training rows were followed from 0 to about {hazard.times[-1]:.6g}, and "
+                    f"say nothing of survival at {time:.15g}. Give times within that."
+                )
+        return hazard.survival(risks, np.array(times, float))
 
     def to_json(self) -> str:
         encoding, features = self.table_encoding, self.model.features
@@ -111,6 +136,9 @@ class Predictor:
             recipe["log_target"] = {key: getattr(self.model, key) for key in _LOG_TARGET}
         if recipe:
             document["recipe"] = recipe
+        document["target_columns"] = asdict(self.target_columns)
+        if hazard := self.model.hazard:
+            document["hazard"] = [hazard.times.tolist(), hazard.values.tolist()]
         if self.own_loss:
             document["loss"] = asdict(self.own_loss)
         return json.dumps(document)
@@ -134,8 +162,11 @@ class Predictor:
         names, loss = tuple(document["features"]), document.get("loss")
         recipe = document.get("recipe", {})
         features = Features.from_plain(recipe, names) if "plugin" in recipe else None
+        hazard = BaselineHazard(*np.array(document["hazard"])) if "hazard" in document else None
         return cls(
-            model=LinearModel(coef, intercept, means, features, **recipe.get("log_target", {})),
+            model=LinearModel(
+                coef, intercept, means, features, hazard=hazard, **recipe.get("log_target", {})
+            ),
             feature_names=names,
             target_name=document["target"],
             classes=document["classes"] and tuple(document["classes"]),
@@ -146,4 +177,5 @@ class Predictor:
             index_range=document.get("index_range"),
             converged=document.get("converged", True),
             own_loss=loss and Plugin(**loss),
+            target_columns=TargetColumns(**document.get("target_columns", {})),
         )

@@ -18,7 +18,9 @@ from regbench.features.base import Expanding
 from regbench.features.expansion import Expansion, Factor
 from regbench.features.missing import filled, observed_means
 from regbench.features.rows import TrainingRows
+from regbench.objective.design import Design
 from regbench.recipes.pieces import Columns, with_terms
+from regbench.training.training_set import row_problem
 lazy from regbench.recipes.pilot import Pilot, thinned
 
 # These settings were chosen on the development tables of `benchmarks.accuracy`.
@@ -73,6 +75,10 @@ def marginal_strengths(rows: TrainingRows) -> np.ndarray:
     """The larger of the squared covariances of the target with a column and with its square, each
     standardized. The square finds a U shape."""
     shares, targets = rows.weights / rows.weights.sum(), rows.loss.targets(rows.y)
+    if rows.offsets is not None or not rows.loss.is_separable:  # the residuals stand in for them
+        blank = Design(np.empty((len(shares), 0)), np.empty(0), shares)
+        problem = row_problem(rows.loss, blank, targets, np.empty(0), rows.offsets)
+        targets = problem.terms(problem.null).gradient
     means = observed_means(rows.X, rows.weights)
     X, weighted = filled(rows.X, means), (targets.T - targets @ shares).T * shares
     X = X - means if isinstance(X, np.ndarray) else X

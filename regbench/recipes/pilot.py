@@ -37,13 +37,12 @@ class Pilot:
     def fit(rows: TrainingRows, expansion: Expansion, cost: float = 3.0) -> Pilot:
         """`cost` is that of a coefficient, where AIC's is 1."""
         X, loss, factors = expansion.transform(rows.X), rows.loss, expansion.penalty_factors
-        sample = make_sample(X, rows.y, rows.weights, loss, [""] * X.shape[1], standardize=True)
+        sample = make_sample(X, rows.y, rows.weights, loss, [""] * X.shape[1], True, rows.offsets)
         training = TrainingSet.of(sample, sample.rows)
         shares = rows.weights / rows.weights.sum()
         fit = _best_fit(training.problem, factors, cost * float(shares @ shares))
         model = training.in_data_units(fit)
-        (scores,) = training.scores(sample.rows, model)
-        terms = loss.evaluate(scores, targets := loss.targets(rows.y))
+        terms = training.problem.rows.terms(fit)
         return Pilot(
             rows,
             expansion,
@@ -51,7 +50,7 @@ class Pilot:
             np.abs(fit.dense(X.shape[1])[0]).max(axis=0),
             np.abs(training.problem.evaluate(fit).gradients[0]).max(axis=0) / factors,
             terms.gradient,
-            loss.hessian(terms.mean, targets).sum(axis=0),
+            training.problem.rows.curvatures(terms.mean).sum(axis=0),
         )
 
     def effects(self, sources: Indices) -> tuple[Indices, Floats]:
@@ -82,11 +81,17 @@ def thinned(rows: TrainingRows) -> TrainingRows:
         kept = members[np.linspace(0, len(members) - 1, min(int(quota), len(members)), dtype=int)]
         weights[kept] = rows.weights[kept] * len(members) / len(kept)
     kept = np.flatnonzero(weights)
-    return replace(rows, X=rows.X[kept], y=rows.y[kept], weights=weights[kept])
+    return replace(
+        rows,
+        X=rows.X[kept],
+        y=rows.y[kept],
+        weights=weights[kept],
+        offsets=None if rows.offsets is None else rows.offsets[kept],
+    )
 
 
 def _best_fit(problem: Problem, factors: Floats, cost: float) -> Path:
-    """By AIC for classes, and else by generalized cross-validation, which needs no noise level."""
+    """By AIC for classes and times, and else by GCV, which needs no noise level."""
     penalty, best, least = ElasticNet(1.0, 0.0, factors=factors), problem.null, problem.null_loss
     top, start = penalty.lambda_max(problem.at_null.gradients[0]).max(), None
     for block in range(_MOST_BLOCKS if top > 0 else 0):
@@ -95,7 +100,7 @@ def _best_fit(problem: Problem, factors: Floats, cost: float) -> Path:
             path = Auto().solve(Task(problem, penalty, lambdas, _TOL, start))
             losses = problem.evaluate(path).losses
             spent = cost * np.count_nonzero(path.coefs, axis=(1, 2))
-            is_known = problem.loss.vanishes_at_infinity
+            is_known = problem.loss.vanishes_at_infinity or not problem.loss.is_separable
             criteria = losses + spent if is_known else losses / np.square((1 - spent).clip(min=0))
         if (lowest := np.nan_to_num(criteria, nan=np.inf)).min() < least:
             best, least = path[[int(lowest.argmin())]], lowest.min()

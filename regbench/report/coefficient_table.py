@@ -53,18 +53,21 @@ def largest_coefficients(result: Result, model: LinearModel) -> Table:
     table.add_column("feature", overflow="fold")
     if by_class:
         table.add_column("class", overflow="fold")
-    for heading in ("coefficient", *(heading for heading, _ in details.values())):
+    scale = EffectScale.of_result(result)
+    ratio = ["hazard ratio" if scale.loss == "cox" else "factor"] * scale.has_log_link
+    for heading in ("coefficient", *ratio, *(heading for heading, _ in details.values())):
         table.add_column(heading, justify="right", no_wrap=True)
 
     all_names, all_classes = result.schema.feature_names, result.schema.classes or ()
     classes = shortened_apart(output_classes(result) or (), 16 if by_class else 40, all_classes)
     width = _TERM_WIDTH if result.job.features else NAME_WIDTH
     names = shortened_apart([all_names[j] for _, j in largest], width, among=all_names)
-    intercept = model.intercept.tolist() if len(model.intercept) == 1 else []
+    intercept = model.intercept.tolist() if len(model.intercept) == 1 and not model.hazard else []
     columns = [
         [*names, *[INTERCEPT] * len(intercept)],
         *([[classes[output] for output, _ in largest]] if by_class else []),
         _numbers([*(model.coef[at] for at in largest), *intercept]),
+        *(_numbers([np.exp(min(model.coef[at], 700)) for at in largest]) for _ in ratio),
         *(
             written([result.coefficient_details[key][at] for at in largest])
             for key, (_, written) in details.items()
@@ -75,6 +78,11 @@ def largest_coefficients(result: Result, model: LinearModel) -> Table:
     hidden = np.count_nonzero(model.coef) - len(largest)
     if len(classes) == 1:
         table.title = plain(f"Log odds of the class {classes[0]}", "dim")
+    elif scale.has_log_link:
+        what = "hazard" if scale.loss == "cox" else f"mean of {result.schema.target_name}"
+        table.title = plain(f"On the log of the {what}", "dim")
+    elif exposure := result.schema.target_columns.exposure:
+        table.title = plain(f"On {result.schema.target_name} for each unit of {exposure}", "dim")
     elif result.job.log_target:
         table.title = plain(f"On the logarithm of {result.schema.target_name}", "dim")
     if hidden:

@@ -12,26 +12,41 @@ class EffectScale(NamedTuple):
     target: str
     classes: Sequence[str]
     is_logged: bool
-    has_own_loss: bool  # whose link is not known by name
+    loss: str  # empty for a user's own, whose link is not known by name
 
     @classmethod
     def of_result(cls, result: Result) -> EffectScale:
-        schema, job = result.schema, result.job
-        return cls(schema.target_name, schema.classes or (), job.log_target, bool(job.loss))
+        schema, own = result.schema, result.job.loss
+        loss = (
+            "cox"
+            if schema.target_columns.event
+            else own.name * (not own.source_digest)
+            if own
+            else "auto"
+        )
+        return cls(schema.target_name, schema.classes or (), result.job.log_target, loss)
 
     @classmethod
     def of_run(cls, run: FinishedRun) -> EffectScale:
         assert run.coefficients
         stored, params = run.coefficients(), run.params
-        return cls(stored.target, stored.classes, "features.log_target" in params, "loss" in params)
+        loss = params.get("loss", "cox" if "dataset.event" in params else "auto")
+        loss *= "loss.source_digest" not in params
+        return cls(stored.target, stored.classes, "features.log_target" in params, loss)
+
+    @property
+    def has_log_link(self) -> bool:
+        return self.loss in ("poisson", "gamma", "tweedie", "cox")
 
     @property
     def unit(self) -> str:
         if len(self.classes) == 2:
             return f"the log odds of {shortened(self.classes[1], 30)}"
-        if self.classes or self.has_own_loss:
+        if self.classes or not self.loss:
             return "the classes' scores" if self.classes else "the linear predictor"
-        return f"{'log ' * self.is_logged}{shortened(self.target, 40)}"
+        if self.loss == "cox":
+            return "the log hazard"
+        return f"{'log ' * (self.is_logged + self.has_log_link)}{shortened(self.target, 40)}"
 
     @property
     def meaning(self) -> str:

@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from regbench.evaluation.comparison import Difference
-from regbench.metrics import LOSS_METRICS, Metric, chosen_metric
+from regbench.metrics import LOSS_METRICS, METRICS, Metric, chosen_metric
 from regbench.report.runs import FinishedRun, is_penalized
 from regbench.report.text import method_in_words
 
@@ -42,6 +42,10 @@ class Entry:
     @cached_property
     def metric(self) -> Metric:
         """By which it is ranked."""
+        return METRICS["mse"] if self.runs[0].is_ranked_by_mse else self.tuned_metric
+
+    @property
+    def tuned_metric(self) -> Metric:
         return chosen_metric(self.runs[0].params.get("cv.metric", "auto"), self.loss)
 
     @property

@@ -12,7 +12,7 @@ from regbench.report.console import plain
 from regbench.report.labels import shortened_apart
 from regbench.report.runs import StoredCoefficients
 from regbench.report.scores import is_imbalanced, other_scores, written_score
-from regbench.report.shown_fit import ShownFit
+from regbench.report.shown_fit import CONCAVE, ShownFit
 from regbench.report.text import (
     capitalized,
     counted,
@@ -59,10 +59,10 @@ def _linear_facts(fit: ShownFit, stored: StoredCoefficients) -> dict[str, Text]:
 
 def _error(fit: ShownFit, loss: str) -> Text:
     metrics = fit.metrics
-    held_out, training = (metrics.get(f"{rows}_{loss}", np.inf) for rows in ("cv", "train"))
+    held_out, training = metrics.get(f"cv_{loss}", np.inf), metrics.get(f"train_{loss}")
     return Text.assemble(
         plain(with_error(held_out, metrics.get(f"cv_{loss}_se", np.nan)), "bold"),
-        f" held out, {number(training)} in training" if fit.coefficients else " held out",
+        f" held out, {number(training)} in training" if training is not None else " held out",
         plain(f"  ({_scheme(fit)})", "dim"),
     )
 
@@ -206,12 +206,14 @@ def _prior(fit: ShownFit) -> str:
 
 def _certificate(fit: ShownFit) -> Text:
     metrics = fit.metrics
-    name = "KKT residual" if fit.has_own_penalty else "gap"
+    name = "gap" if fit.has_gap else "KKT residual"
     gap = (
         f"{name} {number(metrics['duality_gap'], 2)}" if "duality_gap" in metrics else f"no {name}"
     )
     return Text.assemble(
-        plain("converged", "green") if fit.converged else plain("NOT CONVERGED", "bold red"),
+        plain("stationary" if fit.method in CONCAVE else "converged", "green")
+        if fit.converged
+        else plain("NOT CONVERGED", "bold red"),
         f", {gap}, tol {number(fit.tol)}",
         plain(f"  ({fit.solver}, {duration(metrics['fit_seconds'])})", "dim"),
     )

@@ -162,7 +162,9 @@ def _leaderboard(title: str, runs: Sequence[FinishedRun]) -> Leaderboard:
     board = Leaderboard(title, model, (*ranked,), (*unranked,), (*curves,), left_out, None, ())
     if not (best := board.best):
         return board
-    baseline = _baseline(runs, best.seeds)
+    # With an exposure, each loss has its own best constant.
+    alike = [run for run in runs if run.loss_params == best.runs[0].loss_params]
+    baseline = _baseline(alike, best.seeds)
     if baseline and ranked and best.converged:
         baseline = replace(baseline, difference=_against_baseline(best, baseline))
     inspected = next((run for run in (*best.runs, *runs) if run.content), best.runs[0])
@@ -178,10 +180,13 @@ def _baseline(runs: Sequence[FinishedRun], seeds: frozenset[int]) -> Entry | Non
 
 
 def _against_baseline(best: Entry, baseline: Entry) -> Difference | None:
-    row_error = best.mean("baseline_difference_se")
+    by_mse = best.runs[0].is_ranked_by_mse
+    row_error = best.mean("baseline_difference_mse_se" if by_mse else "baseline_difference_se")
     if best.independent or math.isnan(row_error):
         return differences_from(0, _paired([best, baseline])).get(1)
-    return baseline_difference([fold for run in best.runs for fold in run.folds()], row_error)
+    return baseline_difference(
+        [fold for run in best.runs for fold in run.ranked_folds()], row_error
+    )
 
 
 def _baseline_metrics(run: FinishedRun) -> dict[str, float]:
@@ -253,5 +258,5 @@ def _common_seeds(entries: Sequence[Entry]) -> frozenset[int]:
 def _paired(entries: Sequence[Entry]) -> PairedLosses:
     if entries[0].independent:
         return PairedLosses.of_draws([entry.errors for entry in entries])
-    scores = [[fold for run in entry.runs for fold in run.folds()] for entry in entries]
+    scores = [[fold for run in entry.runs for fold in run.ranked_folds()] for entry in entries]
     return PairedLosses.of_folds(scores, entries[0].runs[0].params["cv"] in _RESHUFFLED_BY_SEED)

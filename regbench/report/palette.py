@@ -21,6 +21,9 @@ PENALTY_COLOURS = {
     "ridge": PALETTE[2],
     "relaxed-lasso": PALETTE[3],
     "adaptive-lasso": PALETTE[4],
+    "group-lasso": PALETTE[8],
+    "mcp": PALETTE[5],
+    "scad": PALETTE[6],
     "none": MUTED,
 }
 

@@ -8,6 +8,8 @@ import numpy as np
 from regbench.arrays import Floats
 from regbench.data.tables.export import csv_text
 from regbench.errors import InputError
+from regbench.losses.risk_sets import has_event
+from regbench.prediction.predictor import Predictor
 from regbench.result import TEST_FOLD, Result
 
 PREDICTIONS_OPENING = "line,repeat,fold,target,prediction"
@@ -40,18 +42,29 @@ def prediction_columns(
     }
 
 
+def survival_columns(
+    predictor: Predictor, risks: Floats, times: Sequence[float]
+) -> dict[str, Floats]:
+    if not len(times):
+        return {}
+    probabilities = predictor.survival(risks, times).T
+    return {f"survival_{time:.15g}": one for time, one in zip(times, probabilities, strict=True)}
+
+
 def held_out_columns(result: Result) -> dict[str, Any]:
     rows, classes = result.held_out, result.schema.classes
     assert rows
-    is_test = rows.folds == TEST_FOLD
+    is_test, is_timed = rows.folds == TEST_FOLD, result.schema.target_columns.event
+    y = np.abs(rows.y) if is_timed else rows.y
     return {
         "line": rows.lines,
         "repeat": rows.repeats,
         "fold": np.where(is_test, "test", rows.folds.astype(object))
         if is_test.any()
         else rows.folds,
-        "target": np.array(classes, object)[rows.y.astype(np.intp)] if classes else rows.y,
+        "target": np.array(classes, object)[rows.y.astype(np.intp)] if classes else y,
         **prediction_columns(rows.predictions, classes),
+        **({"event": has_event(rows.y).astype(int)} if is_timed else {}),
     }
 
 

@@ -61,6 +61,26 @@ class FinishedRun:
     # and its own values of those.
     varied: frozenset[str] = frozenset()
     variant: Params = field(default_factory=dict)
+    is_ranked_by_mse: bool = False  # since its rivals have other losses
+
+    @property
+    def loss_params(self) -> Params:
+        own = {key: value for key, value in self.params.items() if key.startswith("loss")}
+        return own or {"loss": "squared"}
+
+    @property
+    def meets_other_losses(self) -> bool:
+        """One loss's deviance says nothing of another's, but their MSEs can be compared."""
+        return "cv_mse_se" in self.metrics and self.params.get("cv.metric") != "deviance"
+
+    @property
+    def data_and_folds(self) -> Params:
+        """The problem, and the loss only if no other can be its rival."""
+        is_apart = "cv_mse" in self.metrics and not self.meets_other_losses
+        return {k: v for k, v in self.problem.items() if is_apart or not k.startswith("loss")}
+
+    def ranked_folds(self) -> Sequence[FoldScore]:
+        return [fold.by_mse if self.is_ranked_by_mse else fold for fold in self.folds()]
 
     @property
     def seed(self) -> int:
@@ -127,7 +147,7 @@ def labels(all_params: Sequence[Params], lead: str, always: Sequence[str] = ()) 
         return lead if lead in params else "model"  # another model has no penalty
 
     def kind_of(params: Params) -> Hashable:
-        return params[head(params)], params.get("solver"), params.get("features")
+        return params[head(params)], *map(params.get, ("solver", "features", "loss"))
 
     values = defaultdict(set)
     for params in all_params:
@@ -138,7 +158,7 @@ def labels(all_params: Sequence[Params], lead: str, always: Sequence[str] = ()) 
     shared = {kind: set.intersection(*map(set, members)) for kind, members in kinds.items()}
 
     def tells(params: Params, key: str) -> bool:
-        if key in always:
+        if key in always and not key.endswith("source_digest"):
             return params[key] not in ("auto", "linear")
         optional = key not in shared[kind_of(params)]
         return key != head(params) and (optional or len(values[scope(params, key)]) > 1)
@@ -158,7 +178,7 @@ def method_labels(methods: Sequence[Params]) -> tuple[list[str], str]:
     models = [{k: v for k, v in each.items() if not k.startswith("solver")} for each in methods]
     if len(set(map(frozen, models))) == 1 < len({each.get("solver") for each in methods}):
         return labels(methods, "solver"), labels(models[:1], "penalty", _ALWAYS_NAMED)[0]
-    variants = {key for each in methods for key in each if key.startswith("dataset.")}
+    variants = {key for each in methods for key in each if key.startswith(("dataset.", "loss"))}
     return labels(methods, "penalty", (*_ALWAYS_NAMED, *variants)), ""
 
 
@@ -171,4 +191,4 @@ def _brief(value: str) -> str:
 
 def _short(key: str, lead: str) -> str:
     short = {"lambda": "λ", _RULE: "rule"}
-    return short.get(key) or re.sub(rf"^({lead}|solver|features|dataset)\.", "", key)
+    return short.get(key) or re.sub(rf"^({lead}|solver|features|dataset|loss)\.", "", key)

@@ -1,11 +1,12 @@
 """Which runs met the same data and the same folds, and so may be ranked together."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from regbench.report.entries import Entry
-from regbench.report.runs import FinishedRun, frozen, grouped, is_penalized
+from regbench.report.runs import FinishedRun, Params, frozen, grouped, is_penalized
 from regbench.report.variants import Runs, with_variants_joined
 
 
@@ -13,15 +14,35 @@ def by_data(runs: Iterable[FinishedRun]) -> list[Runs]:
     """`runs` come newest first, and so do the runs of each group."""
     runs = list(runs)
     fixed = grouped((run for run in runs if run.digest), _table_and_folds)
-    drawn = grouped((run for run in runs if not run.digest), lambda run: frozen(run.problem))
+    drawn = grouped((run for run in runs if not run.digest), lambda run: frozen(run.data_and_folds))
     tables = [group for group in fixed.values() if group[0].content]
     for older in (group for group in fixed.values() if not group[0].content):
         if home := next((group for group in tables if _reads_alike(older[0], group)), None):
             home += older
         else:
             tables.append(older)
-    return with_variants_joined(tables, _scheme) + [
-        version for group in drawn.values() for version in _versions(group)
+    versions = [version for group in drawn.values() for version in _versions(group)]
+    return list(map(_with_rival_losses, with_variants_joined(tables, _scheme) + versions))
+
+
+def _with_rival_losses(runs: Runs) -> Runs:
+    """Where runs differ in their loss, it is part of the method, and a deviance ranks nothing."""
+
+    def variant(run: FinishedRun) -> Params:
+        is_told_apart = "cv_deviance" in run.metrics and run.params.get("cv.metric") == "mse"
+        return {**run.loss_params, **({"cv.metric": "mse"} if is_told_apart else {})}
+
+    if not runs[0].meets_other_losses or len({frozen(variant(run)) for run in runs}) == 1:
+        return runs
+    keys = {key for run in runs for key in variant(run)}
+    return [
+        replace(
+            run,
+            varied=run.varied | keys,
+            variant={**run.variant, **variant(run)},
+            is_ranked_by_mse=Entry("", (run,)).metric.name == "deviance",
+        )
+        for run in runs
     ]
 
 
@@ -33,9 +54,12 @@ def _table_and_folds(run: FinishedRun) -> Hashable:
 
 
 def _scheme(run: FinishedRun) -> Hashable:
-    """The folds, the loss and the metric, however that was spelt."""
-    own = {k: v for k, v in run.problem.items() if k.startswith(("cv", "loss"))}
-    return frozen(own, without="cv.metric"), Entry("", (run,)).metric.name
+    """The folds and the metric, however that was spelt."""
+    own = {k: v for k, v in run.data_and_folds.items() if k.startswith(("cv", "loss"))}
+    metric = Entry("", (run,)).metric.name
+    return frozen(
+        own, without="cv.metric"
+    ), "mse" if metric == "deviance" and run.meets_other_losses else metric
 
 
 def _source(run: FinishedRun) -> Hashable:

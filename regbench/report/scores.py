@@ -11,8 +11,13 @@ lazy from regbench.prediction.new_rows import NewRows
 lazy from regbench.prediction.predictor import Predictor
 
 _RARE = 0.2  # of the rows
-_LABELS = {"rmse": "RMSE", "r2": "R²", **{name: one.label for name, one in METRICS.items()}}
-_OF_NUMBERS = ("rmse", "mae", "r2")
+_LABELS = {
+    "rmse": "RMSE",
+    "r2": "R²",
+    "deviance_explained": "deviance explained",
+    **{name: one.label for name, one in METRICS.items()},
+}
+_OF_NUMBERS = ("deviance_explained", "rmse", "mae", "r2", "c_index")
 
 
 def written_score(value: float) -> str:
@@ -48,7 +53,7 @@ def new_row_scores(
     known = np.flatnonzero(~np.isnan(rows.y) & loss.is_valid(rows.y))
     if not len(known):
         return
-    y, scores = rows.y[known], predictor.scores(rows.X, rows.offsets)[:, known]
+    y, scores = rows.y[known], rows.scores(predictor)[:, known]
     found = loss.all_metrics(y, scores, np.ones(len(y)))
     is_binary, at_threshold = len(predictor.classes or ()) == 2, ""
     if predictor.classes and is_binary:
@@ -66,5 +71,7 @@ def new_row_scores(
         parts.insert(
             0, own + f" (cross-validated {number(expected)})" * bool(np.isfinite(expected))
         )
+    if not parts:  # no pair of times can be compared
+        return
     subject = f"{counted(len(y), 'row')} with a known {predictor.target_name}"
     yield f"On {subject}: {', '.join(parts)}.{at_threshold}"

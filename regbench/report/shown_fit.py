@@ -9,6 +9,10 @@ from regbench.report.entries import Entry
 from regbench.report.runs import FinishedRun, StoredCoefficients, has_terms
 from regbench.result import FoldScore, History, PathSummary, Result
 
+CONCAVE = ("mcp", "scad")
+_WITHOUT_GAP = ("group-lasso", *CONCAVE)
+_KEYS_WITHOUT_GAP = {"penalty.source_digest", "penalty.lower", "penalty.upper"}
+
 
 @dataclass(frozen=True)
 class ShownFit:
@@ -23,7 +27,7 @@ class ShownFit:
     converged: bool
     solver: str | None
     tol: float
-    has_own_penalty: bool  # which is certified by its KKT residual
+    has_gap: bool  # or else its penalty is certified by the KKT residual
     has_l1_ratio: bool  # given in place of `mix`
     coefficients: StoredCoefficients | None  # a model of the user's own has none, nor a path
     path: PathSummary | None
@@ -50,7 +54,9 @@ class ShownFit:
             converged=result.converged,
             solver=result.solver,
             tol=job.solver.tol,
-            has_own_penalty=job.penalty.plugin is not None,
+            has_gap=not (
+                job.penalty.plugin or job.penalty.is_bounded or job.penalty.name in _WITHOUT_GAP
+            ),
             has_l1_ratio=job.penalty.l1_ratios is not None,
             coefficients=coefficients,
             path=result.path,
@@ -63,7 +69,7 @@ class ShownFit:
         params, entry = run.params, Entry("", (run,))
         return cls(
             method=params.get("model") or params["penalty"],
-            metric=entry.metric,
+            metric=entry.tuned_metric,
             loss=entry.loss,
             metrics=run.metrics,
             folds=run.folds(),
@@ -73,7 +79,9 @@ class ShownFit:
             converged=run.converged,
             solver=run.solver,
             tol=float(params.get("solver.tol", "nan")),
-            has_own_penalty="penalty.source_digest" in params,
+            has_gap=not (
+                params.keys() & _KEYS_WITHOUT_GAP or params.get("penalty") in _WITHOUT_GAP
+            ),
             has_l1_ratio=params.get("penalty.l1_ratio", "auto") != "auto",
             coefficients=run.coefficients() if entry.is_linear and run.coefficients else None,
             path=run.path() if entry.is_linear else None,

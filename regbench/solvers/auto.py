@@ -10,6 +10,7 @@ from regbench.objective.path import Path
 from regbench.objective.spectrum import is_wide
 from regbench.penalties.base import Penalty
 from regbench.penalties.elastic_net import ElasticNet
+from regbench.penalties.norms import NormPenalty
 from regbench.solvers.active_set import ActiveSet
 from regbench.solvers.base import EXACT, Solver, Task
 from regbench.solvers.cd import CoordinateDescent
@@ -41,7 +42,11 @@ class Auto(Solver):
         ranked: list[Solver] = []
         if isinstance(task.penalty, ElasticNet):
             ranked = _for_l1(task) if task.has_l1 else _for_smooth(task)
-        if task.needs.has_plugin:  # it needs no Hessian, which a user's loss may all but lack
+        elif isinstance(task.penalty, NormPenalty) and (task.has_l1 or _size(task) <= _LARGE):
+            ranked = [ActiveSet()]
+        if (
+            task.needs.has_plugin or not ranked
+        ):  # it needs no Hessian, which a loss may all but lack
             ranked.append(GradientDescent(epochs=_PROXIMAL_EPOCHS))
         return (solver for solver in ranked if not solver.why_not(task.needs))
 

@@ -18,7 +18,10 @@ from regbench.objective.certificate_cache import CertificateCache
 from regbench.objective.path import Path
 from regbench.objective.problem import Problem
 from regbench.penalties.base import Penalty
+from regbench.penalties.bounded import BoundedElasticNet
 from regbench.penalties.elastic_net import ElasticNet
+from regbench.penalties.norms import NormPenalty
+from regbench.plugins import is_built_in
 
 EXACT = 1e-13  # the tolerance for a model that users keep
 
@@ -32,10 +35,11 @@ class Needs:
     free_features: bool = False  # some factors are 0
     loss: type[Loss] = Squared
     penalty: type[Penalty] = ElasticNet
+    offsets: bool = False
 
     @property
     def has_plugin(self) -> bool:
-        return self.loss not in Solver.losses or self.penalty not in Solver.penalties
+        return not (is_built_in(self.loss) and is_built_in(self.penalty))
 
 
 @dataclass(frozen=True)
@@ -72,19 +76,26 @@ class Task:
         return self.penalty
 
     @property
+    def norm_penalty(self) -> NormPenalty:
+        """The penalty, for the solvers that take any built-in one."""
+        assert isinstance(self.penalty, NormPenalty)
+        return self.penalty
+
+    @property
     def ridges(self) -> Floats:
         return self.lambdas * self.elastic_net.l2
 
     @property
     def has_l1(self) -> bool:
-        is_sparse = isinstance(self.penalty, ElasticNet) and self.penalty.l1 > 0
+        is_sparse = isinstance(self.penalty, NormPenalty) and self.penalty.l1 > 0
         return bool(is_sparse and self.lambdas.any())
 
     @property
     def needs(self) -> Needs:
         factors = self.penalty.factors if self.lambdas.any() else np.ones(1)
         kinds = type(self.problem.loss), type(self.penalty)
-        return Needs(self.has_l1, bool((factors != 1).any()), not factors.all(), *kinds)
+        offsets = not self.problem.loss.is_quadratic and self.problem.rows.offsets is not None
+        return Needs(self.has_l1, bool((factors != 1).any()), not factors.all(), *kinds, offsets)
 
     def at(self, lambdas: Floats, start: Path | None = None) -> Task:
         task = replace(self, lambdas=lambdas, start=start)
@@ -102,6 +113,8 @@ class Task:
     def starts(self) -> Path:
         """A start for every λ, over every feature, which the caller may overwrite."""
         known = (self.start or self.problem.null).on(np.arange(self.problem.n_features))
+        if isinstance(self.penalty, NormPenalty):
+            known = Path.of(self.penalty.feasible(known.coefs), known.intercepts)
         return known[np.arange(len(self.lambdas)).clip(max=len(known) - 1)]
 
 
@@ -137,9 +150,16 @@ class Solver(ABC):
 
     def why_not(self, needs: Needs) -> str | None:
         if not issubclass(needs.penalty, self.penalties):
-            return f"does not support the penalty {needs.penalty.__name__}"
+            what = (
+                "bounds"
+                if needs.penalty is BoundedElasticNet
+                else f"the penalty {needs.penalty.__name__}"
+            )
+            return f"does not support {what}"
         if not issubclass(needs.loss, self.losses):
             return self.refusal(needs) or f"does not support the loss {needs.loss.__name__}"
+        if needs.offsets and Loss not in self.losses:
+            return self.refusal(needs) or "takes no offsets, except in least squares"
         return self.refusal(needs)
 
     def attempts(self, task: Task) -> Iterator[Solver]:

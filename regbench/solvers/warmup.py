@@ -1,9 +1,10 @@
-"""Compile every kernel at one go, so that the wait can be announced and never comes again."""
+"""Compile kernels beforehand, so that the wait can be announced and is no part of a fit's time."""
 
 import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -19,6 +20,7 @@ from regbench.losses.squared import Squared
 from regbench.objective.hessian import loss_hessian
 from regbench.objective.row_loss import row_loss
 from regbench.penalties.elastic_net import ElasticNet
+from regbench.penalties.mcp import Mcp
 from regbench.solvers.base import Task
 from regbench.solvers.pathwise.screening import follow_path
 from regbench.solvers.registry import load_solver
@@ -40,6 +42,11 @@ def compile_kernels() -> None:
     with ExitStack() as stack, event.install_listener("numba:compile", _Sharing(stack)):
         _exercise_direct_solvers()
     exercise_descent()
+
+
+@cache
+def compile_block_kernels() -> None:
+    _solve("active-set", replace(_task(np.asarray, Squared()), penalty=Mcp(factors=np.ones(3))))
 
 
 class _Sharing(event.Listener):

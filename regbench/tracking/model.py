@@ -19,11 +19,11 @@ lazy from mlflow.types.schema import AnyType
 from regbench import __version__
 from regbench.errors import InputError
 from regbench.prediction.predictor import Predictor
-from regbench.report.predictions import prediction_columns
+from regbench.report.predictions import prediction_columns, survival_columns
 from regbench.report.runs import is_penalized
 from regbench.result import Result
 from regbench.tracking import names
-lazy from regbench.prediction.new_rows import overshoot_notes, rows_from_frame
+lazy from regbench.prediction.new_rows import NewRows, overshoot_notes, rows_from_frame
 lazy from regbench.tracking.store import Store
 
 MODEL_FILE = "model.json"
@@ -109,10 +109,14 @@ def _signature(predictor: Predictor) -> ModelSignature:
         # pandas gives text for a number column with one "?" in it. The encoding checks each cell.
         encoding = predictor.encoding
         columns: list[ColSpec | TensorSpec] = []
-        for name in (source.name for source in encoding.inputs):
+        named = filter(None, (predictor.target_columns.exposure, predictor.target_columns.offset))
+        for name in (*(source.name for source in encoding.inputs), *named):
             spellings = dict.fromkeys([name, encoding.untidy_names.get(name, name)])
             columns += [ColSpec(AnyType(), one, required=len(spellings) == 1) for one in spellings]
         inputs = Schema(columns)
+    if predictor.model.hazard:
+        times = ParamSchema([ParamSpec("times", "double", default=[], shape=(-1,))])
+        return ModelSignature(inputs, Schema([ColSpec("double")]), times)
     if predictor.classes is None:
         return ModelSignature(inputs, Schema([ColSpec("double")]))
     params = ParamSchema([ParamSpec("probabilities", "boolean", default=False)])
@@ -126,16 +130,15 @@ class _Pyfunc:
     def predict(self, rows: Any, params: Mapping[str, Any] | None = None) -> Any:
         predictor = self._predictor
         is_frame = isinstance(rows, pd.DataFrame)
-        X, offsets = rows, np.zeros(1)
-        notes = [] if predictor.converged else [NOT_CONVERGED]
-        if is_frame and not predictor.is_sparse:
-            encoded = rows_from_frame(predictor, rows)
-            X, offsets, notes = encoded.X, offsets + encoded.offsets, notes + encoded.notes
-        means = predictor.means(X, offsets)
+        is_table = is_frame and not predictor.is_sparse
+        new = rows_from_frame(predictor, rows) if is_table else NewRows(rows, np.arange(0))
+        means, notes = new.means(predictor), [NOT_CONVERGED] * (not predictor.converged) + new.notes
         for note in notes + overshoot_notes(predictor, means, 1 + np.arange(len(means))):
             warnings.warn(note, stacklevel=2)
+        index = rows.index if is_frame else None
+        if params and len(times := params.get("times", ())):
+            return pd.DataFrame(survival_columns(predictor, means, times), index)
         if params and params.get("probabilities"):
-            index = rows.index if is_frame else None
             return pd.DataFrame(means, index, predictor.classes)
         return prediction_columns(means, predictor.classes)["prediction"]
 

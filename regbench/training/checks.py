@@ -1,17 +1,17 @@
 """From arrays to a `Sample`, or to the reason that they cannot be fitted."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
 
 from regbench.arrays import Floats, Indices, Matrix
-from regbench.errors import InputError, nearest_hint
+from regbench.errors import InputError
 from regbench.losses.base import Loss
 from regbench.training.sample import Sample
 
 _LARGEST = 1e150  # the square of anything larger overflows
+_LARGEST_LOG = 100
 
 
 def make_sample(
@@ -21,6 +21,7 @@ def make_sample(
     loss: Loss,
     names: Sequence[str],
     standardize: bool,
+    offsets: Floats | None = None,
 ) -> Sample:
     X = canonical(X)
     y = np.ascontiguousarray(y, float)
@@ -35,39 +36,16 @@ def make_sample(
         raise InputError("Weights must be finite and not negative. Mend or drop those rows.")
     if not weights.any():
         raise InputError("The weights are all zero, so no row counts. Give some rows weight.")
-    return Sample(X, y, weights, loss, standardize, gappy_features(X, names), names)
-
-
-def factors_by_name(
-    factors: Mapping[str, float], names: Sequence[str], strict: bool = True
-) -> Floats:
-    """In any letter case. The name of a text column stands for all its levels."""
-    values = np.ones(len(names))
-    places: dict[str, list[int]] = defaultdict(list)
-    for position, name in enumerate(names if factors else ()):
-        for spelling in {name.casefold(), name.partition("=")[0].casefold()}:
-            places[spelling].append(position)
-    # A column's own factor comes first, so that one of its levels can have another.
-    for name, factor in sorted(factors.items(), key=lambda item: len(str(item[0]))):
-        if not (found := places[str(name).casefold()]) and strict:
-            hint = nearest_hint(str(name), names)
-            raise InputError(f"No feature {name!r} to give a factor. {hint}")
-        values[[position for position in found if names[position] == name] or found] = factor
-    return values
-
-
-def feature_factors(given: Mapping[str, float] | Floats, sample: Sample, strict: bool) -> Floats:
-    """For the sample's features, from factors by name or for each of the data's own columns.
-
-    A built-in recipe has factors of its own. A column's factor above 1 also multiplies those of
-    its curve and products, but one below 1 spares only the column itself.
-    """
-    features = sample.features
-    if not (features and (expansion := features.expansion)):
-        return factors_by_name(given, sample.names, strict) if isinstance(given, Mapping) else given
-    own = factors_by_name(given, features.columns, strict) if isinstance(given, Mapping) else given
-    of_terms = own[expansion.term_sources].max(axis=1, initial=1)
-    return expansion.penalty_factors * np.concatenate([own, of_terms])
+    if offsets is not None:
+        offsets = np.ascontiguousarray(np.where(weights > 0, offsets, 0), float)
+        if not (np.abs(offsets) < (_LARGEST_LOG if loss.has_log_link else _LARGEST)).all():
+            raise InputError(
+                "An offset is missing or huge. It joins the score as it is, so under a log link it "
+                "is a logarithm: give the amount itself as an exposure."
+            )
+    return Sample(
+        X, y, weights, loss, standardize, gappy_features(X, names), names, offsets=offsets
+    )
 
 
 def canonical(X: Matrix) -> Matrix:

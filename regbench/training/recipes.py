@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from regbench.arrays import Indices
-from regbench.errors import InputError
+from regbench.errors import InputError, UnsupportedError
 from regbench.features.base import Features, Recipe
 from regbench.plugins import Plugin
 from regbench.training.checks import canonical, gappy_features
@@ -23,9 +23,17 @@ def with_recipe(sample: Sample, recipe: Plugin | None) -> Sample:
     return replace(_applied(sample, sample.rows), source=sample)
 
 
-def with_log_target(sample: Sample) -> Sample:
-    """A row of weight 0 may have any target."""
-    return replace(sample, y=np.log(np.where(sample.weights > 0, sample.y, 1)), unlogged=sample.y)
+def as_fitted(sample: Sample, log_target: bool) -> Sample:
+    """With the targets that the loss meets. Least squares takes its offsets out of them."""
+    if not log_target:
+        return sample.without_offsets() if sample.loss.is_quadratic else sample
+    if sample.offsets is not None or not sample.loss.is_separable:
+        raise UnsupportedError(
+            "A log target goes with no exposure, offset or event. Leave it out: loss=poisson, "
+            "gamma, tweedie and cox all multiply their effects already."
+        )
+    logs = np.log(np.where(sample.weights > 0, sample.y, 1))  # weight 0 allows any target
+    return replace(sample, y=logs, original=sample, is_logged=True)
 
 
 def learnt_from(sample: Sample, rows: Indices) -> Sample:

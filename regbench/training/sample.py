@@ -42,20 +42,33 @@ class Sample:
     encoding: Encoding | None = None  # how a table's columns became X, until a recipe is applied
     learnt: dict[bytes, Features] = field(default_factory=dict)  # by a digest of the training rows
     metric: str = "auto"  # the value of `cv.metric`
-    unlogged: Floats | None = None  # the targets, where y holds their logarithms
+    offsets: Floats | None = None  # of the scores: as they were given, or the log of an exposure
+    original: Sample | None = None  # as it is scored, if its targets were transformed for the fit
+    is_logged: bool = False  # y holds logarithms
 
     @cached_property
     def criterion(self) -> Criterion:
         return Criterion.of(self.loss, self.metric)
 
     @property
-    def observed(self) -> Floats:
-        """The targets in their own units, by which predictions are scored."""
-        return self.y if self.unlogged is None else self.unlogged
+    def observed(self) -> Sample:
+        """With the targets, weights and offsets by which predictions are scored."""
+        return self.original or self
 
     @property
     def is_scored_as_fitted(self) -> bool:
-        return self.criterion.is_own and self.unlogged is None
+        return self.criterion.is_own and not self.original
+
+    def offsets_of(self, rows: Indices) -> Floats | None:
+        return None if self.offsets is None else self.offsets[rows]
+
+    def without_offsets(self) -> Sample:
+        """An equivalent one that has none, if the loss allows."""
+        if self.offsets is None:
+            return self
+        if not (rates := self.loss.without_offsets(self.y, self.weights, self.offsets)):
+            return self
+        return replace(self, y=rates[0], weights=rates[1], offsets=None, original=self)
 
     @property
     def one_hot(self) -> Indices | None:
@@ -99,11 +112,18 @@ class Sample:
     def training_rows(self, rows: Indices) -> TrainingRows:
         self.require_every_class(rows)
         own = self.X[rows], self.y[rows], self.weights[rows]
-        return TrainingRows(*own, self.names, self.loss, self.encoding, room_for(len(self.y)))
+        return TrainingRows(
+            *own, self.names, self.loss, self.encoding, room_for(len(self.y)), self.offsets_of(rows)
+        )
 
     def require_every_class(self, rows: Indices) -> None:
         if lacking := self.loss.lacking(self.y[rows]):
             total = np.count_nonzero(self.loss.strata(self.y[self.rows]) == lacking[0])
+            if not self.loss.is_separable:
+                raise InputError(
+                    f"A training set has no event ({total} of the {len(self.rows)} rows have one). "
+                    "Change the folds, or get more rows with events."
+                )
             copies = "" if self.copies is None else ", and copies of a row share a fold"
             raise InputError(
                 f"Class {lacking[1]!r} is absent from a training set (it has {total} of "

@@ -43,6 +43,14 @@ class Scaling:
         multipliers = varies / np.where(varies & standardize, sds, 1.0)
         return Scaling(means, sds * varies, multipliers)
 
+    @np.errstate(all="ignore")
+    def scaled_bounds(self, bounds: Floats) -> Floats:
+        """Rounded inwards, so that coefficients meet them exactly in the data's units too."""
+        scaled, inwards = bounds / self.multipliers, np.array([[1.0], [-1.0]])
+        is_past = (inwards * (scaled * self.multipliers - bounds) < 0) & (bounds[0] < bounds[1])
+        scaled = np.where(is_past, np.nextafter(scaled, inwards * np.inf), scaled)
+        return np.where(self.multipliers > 0, scaled, 0.0)
+
 
 def centre(X: Matrix, rows: Indices, weights: Floats) -> tuple[Design, Centre, Floats]:
     """A centred copy of these rows, its centre and its variances, for weights that sum to 1."""
@@ -65,7 +73,7 @@ def standardized(
         matrix.data *= np.repeat(scaling.multipliers, np.diff(matrix.indptr))
     elif (scaling.multipliers != 1).any():
         matrix *= scaling.multipliers
-    return Design(matrix, design.offsets * scaling.multipliers, weights), scaling
+    return Design(matrix, design.column_means * scaling.multipliers, weights), scaling
 
 
 @kernel

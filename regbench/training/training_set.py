@@ -12,11 +12,14 @@ from regbench.features.levels import new_level_effects
 from regbench.features.log_target import smeared, smearing_factor
 from regbench.features.missing import filled, observed_means
 from regbench.linalg.lane_math import LANES
+from regbench.losses.base import Loss
 from regbench.losses.criterion import Criterion
+from regbench.objective.cox_problem import CoxProblem
 from regbench.objective.derivatives import evaluate_rows
 from regbench.objective.design import Design, linear_scores, take_columns
 from regbench.objective.path import Path
 from regbench.objective.problem import MomentProblem, Problem, RowProblem
+from regbench.training.partial_likelihood import held_out_deviances
 from regbench.training.recipes import learnt_from
 from regbench.training.sample import Sample
 from regbench.training.scaling import Scaling, standardized
@@ -57,6 +60,8 @@ class TrainingSet:
         coefs = path.coefs * self.scaling.multipliers[path.support]
         shift = self.target_mean - coefs @ self.scaling.means[path.support]
         intercepts = path.intercepts + shift
+        if not self.problem.loss.is_separable:  # risks are relative to the mean row's
+            intercepts = shift
         if self.problem.loss.outputs > 1:  # softmax leaves their sum open
             intercepts -= intercepts.mean(axis=1, keepdims=True)
         return Path(path.support, coefs, intercepts)
@@ -76,10 +81,11 @@ class TrainingSet:
     def scores(self, rows: Indices, path: Path) -> Iterator[Floats]:
         """For each fit in the data's units, those that predict the target: (outputs, rows)."""
         pairs = zip(self._linear_scores(rows, path), self.smearing_factors(path), strict=True)
-        return (smeared(self.sample.loss, *pair) for pair in pairs)
+        loss, offsets = self.sample.loss, self.sample.observed.offsets_of(rows)
+        return (loss.shifted(smeared(loss, *pair), offsets) for pair in pairs)
 
     def smearing_factors(self, path: Path) -> list[float] | list[None]:
-        if (sample := self.sample).unlogged is None:
+        if not (sample := self.sample).is_logged:
             return [None] * len(path)
         logs, weights = sample.y[self.rows], sample.weights[self.rows]
         fitted = self._linear_scores(self.rows, path)
@@ -87,37 +93,62 @@ class TrainingSet:
 
     def measured(self, criterion: Criterion, rows: Indices, path: Path) -> Floats:
         """On these rows, for each fit in the data's units."""
-        if criterion.is_own and self.sample.unlogged is None:
+        if criterion.is_own and not self.sample.original:
             return self.mean_loss(rows, path)
-        y, weights = self.sample.observed[rows], self.sample.weights[rows]
+        y, weights = self.sample.observed.y[rows], self.sample.observed.weights[rows]
         return np.array([criterion.fold_loss(y, one, weights) for one in self.scores(rows, path)])
+
+    def in_training(self, criterion: Criterion, path: Path) -> Floats:
+        """NaN for a partial likelihood, whose held-out value is on another scale."""
+        if criterion.needs_training_rows:
+            return np.full(len(path), np.nan)
+        return self.measured(criterion, self.rows, path)
 
     def mean_loss(self, rows: Indices, path: Path) -> Floats:
         """The loss that is fitted, as users read it: the MSE of y, or of log y, say."""
         sample, loss = self.sample, self.sample.loss
+        if not loss.is_separable:
+            both = np.concatenate([self.rows, rows])
+            return held_out_deviances(sample, self.rows, rows, self.scores(both, path))
         if sample.pool and len(path) > 1 and len(rows) > 2 * sample.X.shape[1]:
             return sample.pool.held_out(rows, self.scaling.means).mean_squared_error(path)
         n_rows = len(sample.y)
         size = 1 + _SCORE_ELEMENTS * n_rows // (1 + sample.X.size + n_rows * loss.outputs)
-        total, offsets = np.zeros(len(path)), np.zeros(len(path.support))
+        total, means = np.zeros(len(path)), np.zeros(len(path.support))
         for start in range(0, len(rows), size):
             some = rows[start : start + size]
             X = self._part(some, path.support)
             X = X if isinstance(X, np.ndarray) else X.tocsc()
-            design, targets = Design(X, offsets, sample.weights[some]), loss.targets(sample.y[some])
-            total += evaluate_rows(loss, design, targets, path.alone(), gradients=False).losses
+            design, targets = Design(X, means, sample.weights[some]), loss.targets(sample.y[some])
+            total += evaluate_rows(
+                loss, design, targets, sample.offsets_of(some), path.alone(), gradients=False
+            ).losses
         return loss.multiple * total / sample.weights[rows].sum()
 
     def _linear_scores(self, rows: Indices, path: Path) -> Iterator[Floats]:
-        X = self._part(rows, path.support)
-        size = LANES + _SCORE_ELEMENTS // (len(rows) * self.sample.loss.outputs)
+        X, places = self.sample.X, None
+        is_most = 2 * len(rows) * len(path.support) > np.prod(X.shape)  # so a copy would cost more
+        if is_most and not len(self.sample.gappy):
+            path, places = path.on(np.arange(X.shape[1])), rows
+        else:
+            X = self._part(rows, path.support)
+        size = LANES + _SCORE_ELEMENTS // (X.shape[0] * self.sample.loss.outputs)
         for start in range(0, len(path), size):
             some = path[start : start + size]
-            yield from linear_scores(X, some.coefs, some.intercepts)
+            scores = linear_scores(X, some.coefs, some.intercepts)
+            yield from scores if places is None else (one.take(places, axis=1) for one in scores)
 
     def _part(self, rows: Indices, features: Indices) -> Matrix:
         X = take_columns(self.sample.X[rows], features)
         return filled(X, self.scaling.means[features]) if len(self.sample.gappy) else X
+
+
+def row_problem(
+    loss: Loss, design: Design, targets: Floats, column_sds: Floats, offsets: Floats | None
+) -> RowProblem:
+    return (RowProblem if loss.is_separable else CoxProblem)(
+        loss, design, targets, column_sds, offsets
+    )
 
 
 def _from_rows(sample: Sample, rows: Indices) -> TrainingSet:
@@ -132,7 +163,13 @@ def _from_rows(sample: Sample, rows: Indices) -> TrainingSet:
         shift = weights @ (y - y[0])
         y, target_mean = y - y[0] - shift, y[0] + shift
     with np.errstate(all="ignore"):
-        problem = RowProblem(loss, design, loss.targets(y), scaling.sds * scaling.multipliers)
+        problem = row_problem(
+            loss,
+            design,
+            loss.targets(y),
+            scaling.sds * scaling.multipliers,
+            sample.offsets_of(rows),
+        )
     if not np.isfinite(problem.null.intercepts).all():
         raise InputError(
             f"A training set's targets have the mean {weights @ y:.6g}, for which the loss has no "

@@ -205,7 +205,7 @@ def test_a_model_of_format_1_keeps_its_meaning():
     frame = pd.DataFrame({"x": ["1,500 kg", "-9"], "t": ["B", "new"], "on": ["01/02/1970", None]})
     rows = rows_from_frame(predictor, frame)
     assert "'t' has a level that training never saw" in rows.notes[0]
-    assert predictor.means(rows.X, rows.offsets).tolist() == [114, 12]
+    assert rows.means(predictor).tolist() == [114, 12]
 
 
 def test_a_frame_that_pandas_has_changed(cli, store):

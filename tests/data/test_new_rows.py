@@ -29,7 +29,7 @@ def trained(target="y", **options):
 
 def scored(predictor, **options):
     rows = rows_from_file(predictor, "new", ReadOptions(), **options)
-    scores = predictor.model.scores(rows.X) + rows.offsets
+    scores = predictor.model.scores(rows.X) + rows.level_effects
     return scores, " ".join(rows.notes)
 
 

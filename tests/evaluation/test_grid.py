@@ -9,7 +9,7 @@ from sklearn.metrics import log_loss
 from regbench import PenalizedClassifier, PenalizedRegressor
 from regbench.models.penalized import score_test, tuning
 from regbench.objective import grid
-from regbench.training.checks import factors_by_name
+from regbench.training.by_name import values_by_name
 from tests.reference import dataset, draw, run
 
 L1_PENALTIES = ["lasso", "elastic-net", "relaxed-lasso", "adaptive-lasso"]
@@ -108,5 +108,5 @@ def test_a_hidden_difference_among_too_many_columns_to_factorise(monkeypatch, pe
 
 def test_factors_find_their_features():
     names = ["Age", "age", "Rooms", "plan=a", "plan=b"]
-    factors = factors_by_name({"plan=b": 5, "age": 0, "rooms": 2, "PLAN": 3}, names)
+    factors = values_by_name({"plan=b": 5, "age": 0, "rooms": 2, "PLAN": 3}, names, 1, "factor")
     assert list(factors) == [1, 0, 2, 3, 5]

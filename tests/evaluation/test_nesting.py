@@ -210,7 +210,7 @@ def test_threads_do_not_change_the_result(classes):
     data = dataset(*draw(1500, 40, classes), classes=classes)
     one, three = (run(data, "lasso", threads=threads) for threads in (1, 3))
     assert_array_equal(line(one), line(three))
-    assert one.folds == three.folds
+    assert repr(one.folds) == repr(three.folds)
 
 
 @pytest.mark.parametrize("penalty", ["ridge", "lasso"])

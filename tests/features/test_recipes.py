@@ -248,8 +248,8 @@ class TestLogTarget:
         assert result.metrics["cv_mse"] == pytest.approx(np.mean(np.square(errors)))
         stored = Predictor.from_json(text := Predictor.of(result).to_json())
         fitted = np.exp(design @ np.linalg.lstsq(design, np.log(y))[0])
-        assert_allclose(stored.means(X), fitted * np.mean(y / fitted))
-        assert json.loads(text)["format"] == 2
+        assert_allclose(stored.scores(X)[0], fitted * np.mean(y / fitted))
+        assert json.loads(text)["format"] == 3
 
     def test_a_runaway_is_named(self):
         X, logs = draw(90, 3)

@@ -2,6 +2,7 @@
 
 import io
 import json
+from itertools import product
 from pathlib import Path
 
 import mlflow.pyfunc
@@ -157,11 +158,10 @@ def test_all_meet_in_one_sweep_of_real_workers(on_claims, command, cli, store, w
     table = regbench.compare("report=report.html")
     methods = ["lasso λ=[1.0, 0.5]", "positive-lasso λ=[1.0, 0.5]", "neighbors"]
     methods += [name.replace(" λ", " features=hinges λ") for name in methods[:2]]
-    for name, board in table.groupby("dataset"):
-        assert set(board.method) == {*methods, "neighbors features=hinges", "baseline"}
-        ranked = board.dropna(subset="rank")
-        assert ranked["cv_deviance" if "poisson" in name else "cv_mse"].is_monotonic_increasing
-    assert table.dataset.nunique() == 2
+    methods = product([*methods, "neighbors features=hinges"], [" loss=squared", " loss=poisson"])
+    assert set(table.method) == {*map("".join, methods), "baseline"}
+    assert table.dropna(subset="rank").cv_mse.is_monotonic_increasing
+    assert table.dataset.nunique() == 1
     for run in store.search(names.FITS):
         page = served_page(store, run, None)
         assert ("<h3>Coefficients</h3>" in page) == ("model" not in run.data.params)
@@ -203,16 +203,18 @@ def test_a_model_of_format_2_still_opens(examples):
     features = np.hstack([X, (X - stored["recipe"]["learnt"]["knots"]["values"]).clip(min=0)])
     expected = np.exp(features @ stored["coefficients"][0] + stored["intercept"])
     assert stored["format"] == 2
-    assert_allclose(Predictor.from_json(text).means(X), expected)
+    assert_allclose(np.exp(Predictor.from_json(text).scores(X)[0]), expected)
 
 
-def test_runs_under_an_edited_loss_are_ranked_apart(on_claims, command, workdir):
+def test_runs_under_an_edited_loss_are_compared_by_their_mse(on_claims, command, workdir):
     (workdir / "child.py").write_text("import poisson\nclass Child(poisson.Poisson): pass\n")
     words = *on_claims, "-m", "loss=poisson", "loss._target_=child.Child", "lambda=0.1", "workers=1"
     assert command(*words, "penalty=lasso").status == 0
     (workdir / "poisson.py").write_text((workdir / "poisson.py").read_text() + "# edited\n")
     assert command(*words, "penalty=ridge").status == 0
-    assert regbench.compare().dataset.nunique() == 2
+    ranked = regbench.compare().dropna(subset="rank")
+    assert set(ranked.metric) == {"mse"}
+    assert len({method.partition("source_digest=")[2] for method in ranked.method}) == 2
 
 
 @pytest.mark.parametrize("word", ["features=hinges", "model=neighbors"])

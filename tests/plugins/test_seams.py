@@ -172,7 +172,7 @@ def test_new_levels_and_gaps_are_treated_alike_with_a_recipe(kind, n_levels, tmp
         predictor = Predictor.from_json(Predictor.of(result).to_json())
         new = pd.DataFrame({"a": [np.nan, 1], "b": [0.5, 2], "kind": ["l1", "new"]})
         rows = rows_from_frame(predictor, new)
-        return predictor.means(rows.X, rows.offsets)
+        return rows.means(predictor)
 
     assert_allclose(predict(changed), predict(plain))
 

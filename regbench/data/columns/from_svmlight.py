@@ -20,6 +20,9 @@ def from_svmlight(source: Source, spec: TableOptions, fold_column: str | None) -
             "An svmlight file has no named columns. Leave out dataset.weight, "
             "dataset.categorical, dataset.numeric, dataset.missing and dataset.test_column."
         )
+    for role in "count", "exposure", "offset", "event":
+        if getattr(spec, role):
+            raise InputError(f"An svmlight file has no named columns. Leave out dataset.{role}.")
     pairs = read_svmlight(source)
     n, width = pairs.X.shape
     if fold_column and (fold_column != "qid" or len(pairs.queries) != n):
@@ -52,4 +55,6 @@ def from_svmlight(source: Source, spec: TableOptions, fold_column: str | None) -
 def with_svmlight_test(training: Dataset, source: Source) -> Dataset:
     schema = training.schema
     layout = SvmlightLayout(schema.feature_names, schema.index_range, training.X.mean(axis=0))
-    return with_test_rows(training, *svmlight_rows(layout, source, None, schema.target_name), None)
+    return with_test_rows(
+        training, *svmlight_rows(layout, source, None, schema.target_name), TableOptions()
+    )

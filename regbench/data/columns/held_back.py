@@ -11,6 +11,7 @@ from regbench.data.columns import matching
 from regbench.data.columns.encode import feature_matrix, level_codes
 from regbench.data.columns.options import TableOptions
 from regbench.data.columns.target import known_targets
+from regbench.data.columns.target_columns import counts_of, offsets_of, with_events
 from regbench.data.dataset import Dataset, TestSet
 from regbench.data.tables.dates import parse_dates
 from regbench.data.tables.frames import frame_table
@@ -64,17 +65,17 @@ def read_test_frame(encoding: Encoding, frame: DataFrame, training: Dataset) -> 
     return table
 
 
-def with_test_table(training: Dataset, table: Table, weight: str | None) -> Dataset:
+def with_test_table(training: Dataset, table: Table, spec: TableOptions) -> Dataset:
     encoding = training.schema.encoding
     assert encoding
     X = feature_matrix(encoding, columns := matching.input_columns(encoding, table))
     for source, column in zip(encoding.inputs, columns, strict=True):
         if isinstance(source, Category):
             table.notes += matching.new_level_notes(column, level_codes(source, column) < 0)
-    return with_test_rows(training, X, table, weight)
+    return with_test_rows(training, X, table, spec)
 
 
-def with_test_rows(training: Dataset, X: Matrix, table: Table, weight: str | None) -> Dataset:
+def with_test_rows(training: Dataset, X: Matrix, table: Table, spec: TableOptions) -> Dataset:
     """The table has the targets of the rows of X, and perhaps their weights."""
     schema, names = training.schema, Names(table)
     target = table.columns[names.one(schema.target_name, "dataset.target")]
@@ -84,12 +85,15 @@ def with_test_rows(training: Dataset, X: Matrix, table: Table, weight: str | Non
             f"No row has a {quoted(target.name)}, so none can be scored. To predict them, use "
             "regbench predict."
         )
-    weights = np.ones(len(y))
-    if weight:
-        known = replace(table, columns=[table.columns[names.one(weight, "dataset.weight")]])
-        known.keep_rows(~np.isnan(y))
-        weights[~np.isnan(y)] = weights_of(known.columns[0])
-    if not len(rows := np.flatnonzero(~np.isnan(y) & (weights > 0))):
+    y, is_known = with_events(y, target, table, schema.target_columns), ~np.isnan(y)
+    known = replace(table, columns=list(table.columns))
+    known.keep_rows(is_known)
+    weights, offsets = is_known.astype(float), offsets_of(known, schema.target_columns)
+    if spec.weight:
+        weights[is_known] = weights_of(known.columns[names.one(spec.weight, "dataset.weight")])
+    if (counts := counts_of(known, spec.count)) is not None:
+        weights[is_known] *= counts
+    if not len(rows := np.flatnonzero(weights)):
         raise InputError("The test rows' weights are all zero. Give some of them weight.")
     note = (
         f"The test set has {counted(len(rows), 'more row')}, on which nothing is fitted or tuned."
@@ -97,5 +101,11 @@ def with_test_rows(training: Dataset, X: Matrix, table: Table, weight: str | Non
     if lacking := int(np.isnan(y).sum()):
         note += f" Dropped {lacking:,} with no {quoted(target.name)}."
     notes = (*schema.notes, note, *(f"Test set: {one}" for one in table.notes))
-    test = TestSet(X[rows], y[rows], weights[rows], table.lines[rows])
+    test = TestSet(
+        X[rows],
+        y[rows],
+        weights[rows],
+        table.lines[rows],
+        None if offsets is None else offsets[weights[is_known] > 0],
+    )
     return replace(training, schema=replace(schema, notes=notes), test=test)

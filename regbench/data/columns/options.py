@@ -12,6 +12,10 @@ class TableOptions(ReadOptions):
     target: str | None = None  # an svmlight file needs none
     drop: tuple[str, ...] = ()
     weight: str | None = None
+    count: str | None = None
+    exposure: str | None = None
+    offset: str | None = None
+    event: str | None = None
     categorical: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
     task: str = AUTO
@@ -27,6 +31,11 @@ class TableOptions(ReadOptions):
             raise InputError(
                 "dataset.test_column and dataset.test_value go together, as in "
                 "dataset.test_column=split dataset.test_value=test. Give both."
+            )
+        if self.exposure and self.offset:
+            raise InputError(
+                "Give dataset.exposure or dataset.offset. For both, add the log of the exposure "
+                "to the offset."
             )
         if self.test and self.test_column:
             raise InputError("dataset.test and dataset.test_column both name a test set. Give one.")

@@ -19,16 +19,27 @@ class Roles:
     dropped: set[int]
     categorical: set[int]
     numeric: set[int]
+    count: int | None
+    exposure: int | None
+    offset: int | None
+    event: int | None
 
     @property
     def reserved(self) -> set[int | None]:
         """Those that could never be features."""
-        return {self.target, self.weight, self.fold, self.test}
+        return {self.target, self.weight, self.fold, self.test, self.event, *self.amounts}
+
+    @property
+    def amounts(self) -> set[int | None]:
+        """Those beside the target whose cells are numbers, whatever they look like."""
+        return {self.weight, self.count, self.exposure, self.offset}
 
     @property
     def labels(self) -> set[int]:
         """Those whose cells are kept as they are written."""
-        return self.categorical | {at for at in (self.fold, self.test) if at is not None}
+        return self.categorical | {
+            at for at in (self.fold, self.test, self.event) if at is not None
+        }
 
 
 def find_roles(table: Table, spec: TableOptions, fold_column: str | None) -> Roles:
@@ -44,15 +55,21 @@ def find_roles(table: Table, spec: TableOptions, fold_column: str | None) -> Rol
         dropped=names.several(spec.drop, "dataset.drop"),
         categorical=names.several(spec.categorical, "dataset.categorical"),
         numeric=names.several(spec.numeric, "dataset.numeric"),
+        **{
+            role: names.one(name, f"dataset.{role}") if (name := getattr(spec, role)) else None
+            for role in ("count", "exposure", "offset", "event")
+        },
     )
+    if roles.count is not None and roles.count == roles.weight:
+        raise InputError("dataset.count weights the rows already. Leave dataset.weight out.")
     for position in roles.categorical & roles.numeric:
         raise InputError(
             f"{quoted(table.columns[position].name)} is in both dataset.categorical and "
             "dataset.numeric. Name it in one."
         )
-    if roles.target in {roles.weight, roles.fold, roles.test, *roles.dropped}:
+    if roles.target in {roles.fold, roles.test, roles.event, *roles.amounts, *roles.dropped}:
         raise InputError(
             f"{quoted(spec.target)} is the target, so it cannot also be in dataset.drop, "
-            "dataset.weight, dataset.test_column or cv.column."
+            "or have another role, as in dataset.weight, dataset.event or cv.column."
         )
     return roles

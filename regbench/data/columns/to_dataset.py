@@ -17,6 +17,12 @@ from regbench.data.columns.inspection import inspect, repeated_identifiers
 from regbench.data.columns.options import TableOptions
 from regbench.data.columns.roles import Roles, find_roles
 from regbench.data.columns.target import drop_rows_without_target, read_target
+from regbench.data.columns.target_columns import (
+    counts_of,
+    offsets_of,
+    require_an_event,
+    with_events,
+)
 from regbench.data.columns.times import as_time
 from regbench.data.dataset import CLASSIFICATION, REGRESSION, Dataset, Time, count_gaps
 from regbench.data.limits import require_shape
@@ -24,13 +30,15 @@ from regbench.data.tables.frames import frame_table, table_digest
 from regbench.data.tables.grid import TOO_LARGE
 from regbench.data.tables.kinds import recognise
 from regbench.data.tables.missing_codes import blank_missing_codes
+from regbench.data.tables.options import AUTO
 from regbench.data.tables.rows import drop_non_data, drop_repeated_headers
 from regbench.data.tables.source import Source
 from regbench.data.tables.table import Table
 from regbench.data.tables.values import ranks_of, weights_of
 from regbench.data.tables.words import counted, quoted
 from regbench.errors import InputError
-from regbench.schema import DATE, NUMBER, Encoding, Formats, Input, Number, Schema
+from regbench.losses.risk_sets import has_event
+from regbench.schema import DATE, NUMBER, Encoding, Formats, Input, Number, Schema, TargetColumns
 
 
 def read_file(path: str, spec: TableOptions, fold_column: str | None) -> Dataset:
@@ -54,15 +62,22 @@ def read_frame(
         return _with_test_file(dataset, spec)
     with _blaming("test="):
         table = held_back.read_test_frame(encoding, test, dataset)
-        return held_back.with_test_table(dataset, table, spec.weight)
+        return held_back.with_test_table(dataset, table, spec)
 
 
 def _described(dataset: Dataset, name: str, digest: str) -> Dataset:
     schema = dataset.schema
     require_shape(schema.n_samples, len(schema.feature_names), TOO_LARGE)
     target = f"{len(schema.classes)} classes" if schema.classes else "a number"
+    if event := schema.target_columns.event:
+        target = (
+            f"a time, with {counted(int(has_event(dataset.y).sum()), 'event')} in {quoted(event)}"
+        )
+    if exposure := schema.target_columns.exposure:
+        target += f", in proportion to {quoted(exposure)}"
+    cases = "" if dataset.counts is None else f" of {counted(int(dataset.counts.sum()), 'case')}"
     summary = (
-        f"Read {counted(schema.n_samples, 'row')} from {name}: "
+        f"Read {counted(schema.n_samples, 'row')}{cases} from {name}: "
         f"{counted(len(schema.feature_names), 'feature')}, to predict "
         f"{quoted(schema.target_name)} ({target})."
     )
@@ -84,7 +99,7 @@ def _with_test_file(dataset: Dataset, spec: TableOptions) -> Dataset:
         if encoding is None:
             return with_svmlight_test(dataset, source)
         table = held_back.read_test_file(encoding, source, spec)
-        return held_back.with_test_table(dataset, table, spec.weight)
+        return held_back.with_test_table(dataset, table, spec)
 
 
 @contextmanager
@@ -98,13 +113,15 @@ def _blaming(key: str) -> Iterator[None]:
 def _from_table(table: Table, spec: TableOptions, fold_column: str | None) -> Dataset:
     roles = find_roles(table, spec, fold_column)
     drop_repeated_headers(table)
-    amounts = {*roles.numeric, roles.weight, roles.target if spec.task == REGRESSION else None}
+    if spec.task == AUTO and (spec.event or spec.exposure):
+        spec = replace(spec, task=REGRESSION)
+    amounts = {*roles.numeric, *roles.amounts, roles.target if spec.task == REGRESSION else None}
     formats = recognise(table, spec, roles.labels, {at: NUMBER for at in amounts if at is not None})
     drop_non_data(table, declared=roles.categorical, refuse_doubtful=True)
     test = (
         None if roles.test is None else held_back.split_off(table, roles.test, str(spec.test_value))
     )
-    taken_as_given = {roles.weight, *roles.labels, *roles.numeric, *roles.dropped}
+    taken_as_given = {*roles.amounts, *roles.labels, *roles.numeric, *roles.dropped}
     codes = {
         at: blank_missing_codes(table, at)
         for at in range(len(table.columns))
@@ -116,7 +133,7 @@ def _from_table(table: Table, spec: TableOptions, fold_column: str | None) -> Da
     if test is None:
         return training
     with _blaming("dataset.test_column"):
-        return held_back.with_test_table(training, test, spec.weight)
+        return held_back.with_test_table(training, test, spec)
 
 
 def _encoded(
@@ -140,6 +157,14 @@ def _encoded(
     encoding = Encoding(tuple(inputs.values()), formats, spec.missing, table.untidy_names, numbered)
     X = feature_matrix(encoding, [columns[position] for position in inputs])
     cautions, maybe_codes = _inspected(table, roles, inputs, y, CLASSIFICATION if classes else task)
+    names = (
+        None if at is None else columns[at].name
+        for at in (roles.exposure, roles.offset, roles.event)
+    )
+    named = replace(TargetColumns(*names), event_label=spec.positive if spec.event else None)
+    y = with_events(y, columns[roles.target], table, named)
+    if roles.event is not None:
+        require_an_event(y, columns[roles.event])
     schema = Schema(
         n_samples=len(y),
         feature_names=encoding.feature_names,
@@ -149,11 +174,24 @@ def _encoded(
         encoding=encoding,
         cautions=tuple(cautions),
         maybe_codes=tuple(span.start for one, span in encoding.spans if one.name in maybe_codes),
+        target_columns=named,
     )
     weights = None if roles.weight is None else weights_of(columns[roles.weight])
     ranks, ordered = (None, True) if roles.fold is None else ranks_of(columns[roles.fold])
     times, dropped = _times(table, roles), _dropped_cells(table, roles)
-    return Dataset(schema, X, y, weights, ranks, ordered, table.lines, times, dropped=dropped)
+    return Dataset(
+        schema,
+        X,
+        y,
+        weights,
+        ranks,
+        ordered,
+        table.lines,
+        times,
+        dropped=dropped,
+        offsets=offsets_of(table, named),
+        counts=counts_of(table, spec.count),
+    )
 
 
 def _inspected(

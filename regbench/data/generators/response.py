@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -10,9 +10,11 @@ import numpy as np
 
 from regbench.arrays import Floats, Matrix
 from regbench.data.dataset import CLASSIFICATION, TASKS, Dataset, refuse_fold_column
+from regbench.data.generators import families
+from regbench.data.generators.families import COX, FAMILIES, NORMAL
 from regbench.data.limits import MAX_CLASSES, require_shape
 from regbench.errors import InputError, require_choice
-from regbench.schema import Schema, Truth
+from regbench.schema import Schema, TargetColumns, Truth
 
 SIZE_REMEDY = "Lower dataset.n_samples or dataset.n_features."
 
@@ -39,7 +41,7 @@ def data_rng(seed: int) -> np.random.Generator:
 
 @dataclass(frozen=True, kw_only=True)
 class LinearPopulation(ABC):
-    """A linear or logistic model over some kind of features. Each seed is one draw from it."""
+    """A generalized linear model over some kind of features. Each seed is one draw from it."""
 
     is_fixed: ClassVar[bool] = False
 
@@ -52,6 +54,7 @@ class LinearPopulation(ABC):
     noise_sd: float | None = None  # in place of `snr`
     task: str = "regression"
     n_classes: int = 2
+    family: str | None = None  # of numbers; normal unless given
 
     @abstractmethod
     def draw_features(self, rng: np.random.Generator) -> Matrix: ...
@@ -74,6 +77,12 @@ class LinearPopulation(ABC):
             require_within("noise_sd", self.noise_sd, 0)
             if self.task == CLASSIFICATION:
                 raise InputError("Classes have no dataset.noise_sd. Set dataset.snr instead.")
+        require_choice("dataset.family", self.family or NORMAL, FAMILIES)
+        if self._log_family and (self.task == CLASSIFICATION or self.noise_sd is not None):
+            raise InputError(
+                f"dataset.family={self.family} is for numbers whose noise dataset.snr sets. Leave "
+                "out dataset.task and dataset.noise_sd."
+            )
         if self.n_classes > 2 and self.task != CLASSIFICATION:
             raise InputError("dataset.n_classes needs dataset.task=classification.")
         if self.coefficients is not None and not (
@@ -86,24 +95,48 @@ class LinearPopulation(ABC):
                 f"and at most dataset.n_features ({self.n_features}) of them."
             )
 
+    @property
+    def _log_family(self) -> str | None:
+        return None if self.family == NORMAL else self.family
+
+    def groups(self, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
+        return {}
+
     def load(self, seed: int, fold_column: str | None = None) -> Dataset:
         refuse_fold_column(fold_column)
         rng = data_rng(seed)
         X = self.draw_features(rng)
         truth = self.truth()
         scores = X @ truth.coef.T
-        if truth.noise_sd is None:
+        if family := self._log_family:
+            y, classes = families.draw(family, scores[:, 0] + truth.intercept, self.snr, rng), None
+        elif truth.noise_sd is None:
             y, classes = _draw_classes(scores, rng), tuple(map(str, range(self.n_classes)))
         else:
             y, classes = scores[:, 0] + rng.normal(0, truth.noise_sd, self.n_samples), None
         is_sparse = not isinstance(X, np.ndarray)
         names = tuple(f"x{j + 1}" for j in range(self.n_features))
-        schema = Schema(self.n_samples, names, classes=classes, truth=truth, is_sparse=is_sparse)
+        schema = Schema(
+            self.n_samples,
+            names,
+            classes=classes,
+            truth=truth,
+            is_sparse=is_sparse,
+            target_columns=TargetColumns(event="event" if family == COX else None),
+            groups=self.groups(names),
+        )
         return Dataset(schema, X, y)
 
     def truth(self) -> Truth:
         coef = self._coefficients()
         noise_sd = self.noise_sd
+        if family := self._log_family:
+            coef *= math.sqrt(
+                families.score_variance(family, self.snr) / self.signal_variance(coef)[0]
+            )
+            return Truth(
+                coef, np.array([families.intercept(family, self.snr)]), None, self.signal_variance
+            )
         if self.task == CLASSIFICATION:
             coef = self._class_coefficients(coef)
         elif noise_sd is None:

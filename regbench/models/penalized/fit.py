@@ -8,8 +8,10 @@ import numpy as np
 from regbench.arrays import Floats
 from regbench.evaluation.folds import Folds
 from regbench.evaluation.workers import Workers
+from regbench.features.baseline_hazard import BaselineHazard
 from regbench.features.rounding import rounded_outwards
 from regbench.job import PenaltySpec
+from regbench.losses.risk_sets import has_event
 from regbench.models.penalized.final import FinalFit, fit_final
 from regbench.models.penalized.fitter import Fitter
 from regbench.models.penalized.methods import Curve, Method, make_method
@@ -42,7 +44,7 @@ def tune_and_refit(
     columns, stand in place of those of `spec`."""
     rounds = [Round.of(sample, folds, workers) for folds in repeats]
     whole = TrainingSet.of(rounds[0].sample if rounds else sample.pooled_by(), sample.rows)
-    method = make_method(spec, spec.factors if factors is None else factors, whole.sample, fitter)
+    method = make_method(spec, spec.factors if factors is None else factors, whole, fitter)
     tuning = tune(rounds, method, whole, workers) if spec.is_tuned else None
     curves = tuning.curves if tuning else method.curves(whole.problem)
     curve, position = tuning.chosen(rule) if tuning else (curves[0], 0)
@@ -50,16 +52,21 @@ def tune_and_refit(
     return PenalizedFit(method, rounds, whole, curves, tuning, final)
 
 
-def linear_model(fit: PenalizedFit) -> LinearModel:
-    """The chosen fit to all rows, in the data's units."""
+def linear_model(fit: PenalizedFit, is_stored: bool = True) -> LinearModel:
+    """The chosen fit to all rows, in the data's units. A stored one keeps no row's own time."""
     whole, sample = fit.whole, fit.whole.sample
     chosen = whole.in_data_units(fit.final.model)
     coef, (smearing,) = chosen.dense(whole.problem.n_features)[0], whole.smearing_factors(chosen)
     largest = None
     if smearing is not None:
         largest = rounded_outwards(
-            np.zeros(1), sample.observed[whole.rows].max(keepdims=True)
+            np.zeros(1), sample.observed.y[whole.rows].max(keepdims=True)
         ).item(1)
+    hazard = None
+    if not sample.loss.is_separable:
+        y, (scores,) = sample.y[whole.rows], whole.scores(whole.rows, chosen)
+        hazard = BaselineHazard.exact(y, sample.weights[whole.rows], scores[0])
+        hazard = hazard.rounded(y[has_event(y)]) if is_stored else hazard
     return LinearModel(
-        coef, chosen.intercepts[0], whole.scaling.means, sample.features, smearing, largest
+        coef, chosen.intercepts[0], whole.scaling.means, sample.features, smearing, largest, hazard
     )

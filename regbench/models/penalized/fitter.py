@@ -6,12 +6,14 @@ import numpy as np
 
 from regbench.arrays import Floats, Indices
 from regbench.errors import InputError, UnsupportedError
+from regbench.linalg.lane_math import LANES
 from regbench.losses.base import Loss
 from regbench.objective.certificate import Certificate
 from regbench.objective.dual_refinement import refined_gap
 from regbench.objective.path import Path
 from regbench.objective.problem import Problem
 from regbench.penalties.base import Penalty
+from regbench.penalties.bounded import Bounded, BoundedElasticNet
 from regbench.penalties.elastic_net import ElasticNet
 from regbench.solvers.auto import Auto
 from regbench.solvers.base import EXACT, IterativeSolver, Solver, Task
@@ -32,6 +34,7 @@ class Fit:
     path: Path
     certificate: Certificate
     solver: Solver  # the one that ran
+    n_repeated: int = 0  # the last so many λ have no optimum, and repeat the fit before them
 
     @property
     def gap(self) -> float:
@@ -54,9 +57,34 @@ class Fitter:
         self, problem: Problem, penalty: Penalty, lambdas: Floats, start: Path | None = None
     ) -> Fit:
         task = Task(problem, penalty, lambdas, self.tol, start)
-        if lacks_optimum(problem, np.flatnonzero(penalty.factors * lambdas[-1] == 0)):
+        if lacks_optimum(problem, np.flatnonzero(penalty.factors * lambdas[-1] == 0), penalty):
             raise NoOptimumError(problem.loss, by_factors=lambdas[-1] > 0)
-        return self.solve(task)
+        if penalty.is_convex or problem.loss.is_separable:
+            return self.solve(task)
+        return self._until_divergence(task)
+
+    def _until_divergence(self, task: Task) -> Fit:
+        """Once a concave penalty spares enough features to put all events in order, the path ends,
+        as ncvreg's does."""
+        problem, paths = task.problem, [task.start[-1:] if task.start else task.starts()[:1]]
+        for first in range(0, len(task.lambdas), LANES):
+            part = task.at(task.lambdas[first : first + LANES], paths[-1][-1:])
+            fit = self._best_attempt(part)
+            have_diverged = problem.have_diverged(problem.evaluate(fit.path))
+            paths.append(fit.path[: np.append(have_diverged, True).argmax()].trimmed())
+            if have_diverged.any():
+                break
+        path = Path.joined(paths)
+        if (n_reached := len(path) - 1) == 0 and len(task.lambdas) == 1:
+            raise UnsupportedError(
+                "At this λ the penalty spares enough features to put all events in their order, so "
+                "no optimum exists. Raise lambda, or use penalty=lasso."
+            )
+        places = np.arange(1, len(task.lambdas) + 1).clip(max=n_reached)
+        lambdas = np.append(np.finfo(float).max ** 0.25, task.lambdas)[places]
+        fit = self.certified(task.at(lambdas), path[places], fit.solver)
+        self.gaps.append(fit.gap)
+        return replace(fit, n_repeated=len(task.lambdas) - n_reached)
 
     def solve(self, task: Task) -> Fit:
         """For a task that is known to have an optimum."""
@@ -107,7 +135,16 @@ class Fitter:
         return min(fits, key=lambda fit: fit.gap)
 
 
-def lacks_optimum(problem: Problem, features: Indices) -> bool:
+def bounds_alone(penalty: Penalty | None, features: Indices) -> Penalty:
+    """For unpenalised fits to these features, at a λ of 0."""
+    if isinstance(penalty, Bounded) and penalty.bounds is not None:
+        return BoundedElasticNet(
+            0.0, 1.0, factors=np.ones(len(features)), bounds=penalty.bounds[:, features]
+        )
+    return ElasticNet.ridge(len(features))
+
+
+def lacks_optimum(problem: Problem, features: Indices, penalty: Penalty | None = None) -> bool:
     """Whether the unpenalised fit to these features has no optimum, as when they separate classes.
 
     Where an optimum exists, a far tighter tolerance hardly moves the scores. Where none does, the
@@ -116,9 +153,10 @@ def lacks_optimum(problem: Problem, features: Indices) -> bool:
     if problem.loss.is_quadratic or not len(features):
         return False
     problem = problem.rows.on(features)
-    loose = Task(problem, ElasticNet.ridge(len(features)), np.zeros(1), tol=1e-8)
+    loose = Task(problem, bounds_alone(penalty, features), np.zeros(1), tol=1e-8)
     first = Auto().solve(loose)
     second = Auto().solve(replace(loose, tol=1e-12, start=first))
     change = problem.design.scores(second) - problem.design.scores(first)
     has_vanished = problem.loss.vanishes_at_infinity and problem.evaluate(second).losses[0] < 1e-9
+    has_vanished &= isinstance(loose.penalty, ElasticNet)  # bounds may hold it at a tiny loss
     return bool(np.abs(change).max() > problem.score_scale or has_vanished)

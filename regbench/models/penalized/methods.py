@@ -4,25 +4,31 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
-from regbench.arrays import Floats
+from regbench.arrays import Floats, Indices
+from regbench.errors import UnsupportedError
 from regbench.features.base import Features, Recipe
 from regbench.job import PenaltySpec
 from regbench.losses.base import Loss
-from regbench.models.penalized.fitter import Fit, Fitter, NoOptimumError
+from regbench.models.penalized.fitter import Fit, Fitter, NoOptimumError, bounds_alone
 from regbench.models.penalized.refits import unpenalised_refits
 from regbench.objective.grid import lambda_grid
 from regbench.objective.path import Path
 from regbench.objective.problem import Problem
 from regbench.penalties.base import Penalty
+from regbench.penalties.bounded import Bounded, BoundedElasticNet
 from regbench.penalties.elastic_net import ElasticNet, from_textbook
+from regbench.penalties.group_lasso import GroupLasso
+from regbench.penalties.mcp import Mcp
+from regbench.penalties.norms import NormPenalty
+from regbench.penalties.scad import Scad
 from regbench.recipes.curves import Curves
 from regbench.solvers.auto import Auto
 from regbench.solvers.base import Needs
-from regbench.training.checks import feature_factors
-from regbench.training.sample import Sample
+from regbench.training.by_name import feature_bounds, feature_factors, feature_groups
 from regbench.training.training_set import TrainingSet
 
 AUTO_MIXES = (0.9, 0.5, 0.1)  # the L1 share for a target of unit variance; ties go to the first
@@ -49,7 +55,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class Method:
-    """One penalised fit for each candidate: none, ridge, lasso, elastic net, or a user's own."""
+    """One penalised fit for each candidate: the elastic net and its kin, or a user's own."""
 
     spec: PenaltySpec
     factors: Floats
@@ -57,6 +63,8 @@ class Method:
     fitter: Fitter
     given_factors: Mapping[str, float] | Floats
     features: Features | None = None  # the recipe that made them
+    groups: Indices | None = None  # of the group lasso
+    bounds: Floats | None = None  # in the solvers' units
 
     @property
     def has_own_grid(self) -> bool:
@@ -66,12 +74,18 @@ class Method:
     def has_curves(self) -> bool:
         return bool(self.features and isinstance(self.features.recipe, Curves))
 
-    def on(self, training: TrainingSet) -> Method:
-        """For the features of that training set, which a recipe may have made."""
-        if (names := training.sample.names) is self.names:
-            return self
-        factors = feature_factors(self.given_factors, training.sample, strict=False)
-        return replace(self, factors=factors, names=names, features=training.sample.features)
+    def on(self, training: TrainingSet, strict: bool = False) -> Method:
+        """For the features and the scaling of that training set."""
+        spec, sample, changes = self.spec, training.sample, dict[str, Any]()
+        if sample.names is not self.names:  # a recipe may have made others
+            factors = feature_factors(self.given_factors, sample, strict)
+            changes = {"factors": factors, "names": sample.names, "features": sample.features}
+            if spec.name == "group-lasso":
+                changes["groups"] = feature_groups(spec.groups.values(), sample, strict)
+        if spec.is_bounded:
+            bounds = feature_bounds(spec.lower, spec.upper, sample.names, strict)
+            changes["bounds"] = training.scaling.scaled_bounds(bounds)
+        return replace(self, **changes)
 
     def curves(self, whole: Problem) -> list[Curve]:
         """The candidates, which are the same for every fold."""
@@ -83,11 +97,17 @@ class Method:
         return [curve.at(self._lambdas(whole, curve)) for curve in curves]
 
     def penalty_for(self, problem: Problem, curve: Curve) -> Penalty:
-        """The curve's penalty, with its factors."""
-        if not (self.features and (expansion := self.features.expansion)):
-            return replace(curve.penalty, factors=self.factors)
-        multipliers = np.where(expansion.penalty_factors > 1, curve.stiffness, 1)
-        return replace(curve.penalty, factors=self.factors * multipliers)
+        """The curve's penalty, with its factors, groups and bounds."""
+        penalty, factors = curve.penalty, self.factors
+        if self.features and (expansion := self.features.expansion):
+            factors = factors * np.where(expansion.penalty_factors > 1, curve.stiffness, 1)
+        if isinstance(penalty, GroupLasso) and self.groups is not None:
+            return GroupLasso.of(self.groups, factors)
+        if isinstance(penalty, ElasticNet) and self.bounds is not None:
+            penalty = BoundedElasticNet(penalty.l1, penalty.l2)
+        if isinstance(penalty, Bounded):
+            penalty = replace(penalty, bounds=self.bounds)
+        return replace(penalty, factors=factors)
 
     @property
     def _stiffnesses(self) -> Sequence[float]:
@@ -118,7 +138,7 @@ class Method:
         if not len(free := np.flatnonzero(penalty.factors == 0)):
             return whole.at_null.gradients[0]
         try:
-            fit = self.exact_fit(whole.on(free), ElasticNet.ridge(len(free)), 0.0)
+            fit = self.exact_fit(whole.on(free), bounds_alone(penalty, free), 0.0)
         except NoOptimumError:
             raise NoOptimumError(whole.loss, by_factors=True) from None
         return whole.evaluate(fit.within(free)).gradients[0]
@@ -179,17 +199,22 @@ _METHODS = {"adaptive-lasso": AdaptiveLasso, "relaxed-lasso": RelaxedLasso}
 
 
 def make_method(
-    spec: PenaltySpec, given_factors: Mapping[str, float] | Floats, whole: Sample, fitter: Fitter
+    spec: PenaltySpec,
+    given_factors: Mapping[str, float] | Floats,
+    whole: TrainingSet,
+    fitter: Fitter,
 ) -> Method:
-    factors = feature_factors(given_factors, whole, strict=True)
-    return _METHODS.get(spec.name, Method)(
-        spec, factors, whole.names, fitter, given_factors, whole.features
-    )
+    blank = _METHODS.get(spec.name, Method)(spec, np.ones(0), [], fitter, given_factors)
+    return blank.on(whole, strict=True)
 
 
 def _penalties(spec: PenaltySpec, target_sd: float) -> list[Penalty]:
     if spec.plugin:
         return [spec.plugin.build(Penalty)]
+    if spec.name == "group-lasso":
+        return [GroupLasso()]
+    if concave := {"mcp": Mcp, "scad": Scad}.get(spec.name):
+        return [concave() if spec.gamma is None else concave(spec.gamma)]
     return [ElasticNet(*mix) for mix in mixes(spec, target_sd)]
 
 
@@ -212,16 +237,24 @@ def l1_ratio_of(penalty: Penalty) -> float:
     return float(penalty.l1) if isinstance(penalty, ElasticNet) else np.nan
 
 
-def mix_of(penalty: ElasticNet, target_sd: float) -> float:
+def mix_of(penalty: NormPenalty, target_sd: float) -> float:
     """The L1 share for a target of unit variance: the inverse of `mixes`."""
     return round(penalty.l1 / (penalty.l1 + penalty.l2 * target_sd), 14)
 
 
 def needs_of(
-    spec: PenaltySpec, factors: Collection[float], loss: Loss, recipe: Recipe | None = None
+    spec: PenaltySpec,
+    factors: Collection[float],
+    loss: Loss,
+    recipe: Recipe | None = None,
+    has_offsets: bool = False,
 ) -> Needs:
     penalties, given = _penalties(spec, 1.0), _given_lambdas(spec)
-    kinds = Needs(loss=type(loss), penalty=type(penalties[0]))
+    kind = type(penalties[0])
+    if spec.is_bounded:
+        _require_boundable(spec, recipe)
+        kind = BoundedElasticNet if kind is ElasticNet else kind
+    kinds = Needs(loss=type(loss), penalty=kind, offsets=has_offsets and not loss.is_quadratic)
     if given is not None and not any(given):
         return kinds
     has_own_factors = spec.name == "adaptive-lasso" or isinstance(recipe, Curves)
@@ -231,6 +264,19 @@ def needs_of(
         factors=has_own_factors or any(factor != 1 for factor in factors),
         free_features=not all(factors),
     )
+
+
+def _require_boundable(spec: PenaltySpec, recipe: Recipe | None) -> None:
+    if spec.name in ("group-lasso", "relaxed-lasso"):
+        raise UnsupportedError(
+            f"penalty={spec.name} takes no bounds. These do: lasso, ridge, elastic-net, none, "
+            "adaptive-lasso, mcp and scad."
+        )
+    if isinstance(recipe, Curves):
+        raise UnsupportedError(
+            "A bound on a column's coefficient would not hold its curve. Use features=linear, or "
+            "leave the bounds out."
+        )
 
 
 def _given_lambdas(spec: PenaltySpec) -> tuple[float, ...] | None:

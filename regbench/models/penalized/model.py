@@ -1,11 +1,12 @@
 """A job's penalized model: its nested predictions, and its fit to all rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from time import perf_counter
 
 from regbench.arrays import Indices
+from regbench.data.dataset import Dataset
 from regbench.errors import UnsupportedError
 from regbench.evaluation.folds import Folds
 from regbench.evaluation.workers import Workers
@@ -19,10 +20,12 @@ from regbench.models.penalized.nesting import predict_folds
 from regbench.models.penalized.stability import stability_selection
 from regbench.models.penalized.summary import PenalizedAssessment
 from regbench.objective.row_loss import row_loss
+from regbench.penalties.bounded import Bounded
+from regbench.penalties.group_lasso import GroupLasso
 from regbench.recipes.curves import Curves
-from regbench.solvers.base import Solver
+from regbench.solvers.base import Needs, Solver
 from regbench.solvers.registry import load_solver, require_support
-from regbench.solvers.warmup import compile_kernels
+from regbench.solvers.warmup import compile_block_kernels, compile_kernels
 from regbench.training.sample import Sample
 
 
@@ -32,10 +35,11 @@ class Penalized:
 
     job: Job
     solver: Solver
+    needs: Needs
     groups: Indices | None = None  # of rows that stability selection keeps together
 
     @staticmethod
-    def of(job: Job, loss: Loss, groups: Indices | None = None) -> Penalized:
+    def of(job: Job, loss: Loss, dataset: Dataset | None = None) -> Penalized:
         """Unless the job's solver cannot do what the job asks."""
         solver = _solver(job.solver)
         recipe = job.features.build(Recipe) if job.features else None
@@ -44,8 +48,15 @@ class Penalized:
                 "Stability selection counts features by name, and each half of the rows gets "
                 "curves with other knots. Use features=linear, or leave stability out."
             )
-        require_support(solver, needs_of(job.penalty, job.penalty.factors.values(), loss, recipe))
-        return Penalized(job, solver, groups)
+        has_offsets = bool(dataset and dataset.offsets is not None)
+        needs = needs_of(job.penalty, job.penalty.factors.values(), loss, recipe, has_offsets)
+        require_support(solver, needs)
+        if not dataset:
+            return Penalized(job, solver, needs)
+        if dataset.schema.groups and not job.penalty.groups:
+            job = replace(job, penalty=replace(job.penalty, groups=dataset.schema.groups))
+        groups = dataset.fold_labels if job.cv.name == "group" else dataset.cells
+        return Penalized(job, solver, needs, groups)
 
     def assess(
         self, sample: Sample, repeats: Sequence[Folds], workers: Workers
@@ -67,7 +78,10 @@ class Penalized:
     def _load_code(self, loss: Loss) -> None:
         """Beforehand, since that is no part of the fit's time."""
         compile_kernels()
-        row_loss(loss)
+        if loss.is_separable:
+            row_loss(loss)
+        if issubclass(self.needs.penalty, Bounded | GroupLasso):
+            compile_block_kernels()
         for module in self.solver.imports:
             import_module(module)
 

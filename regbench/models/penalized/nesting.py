@@ -39,9 +39,11 @@ def predict_folds(
         split, choice = one.folds[fold], choices[fold]
         training = TrainingSet.of(one.sample, split.train)
         (path,) = method.on(training).paths(training.problem, [choice])
-        model = training.in_data_units(path.trimmed())
-        (scores,) = training.scores(split.test, training.with_absent_levels(model))
-        chosen = {"lam": float(choice.lambdas[0]), "l1_ratio": l1_ratio_of(choice.penalty)}
+        model = training.in_data_units(path[-1:].trimmed())
+        (scores,) = training.scores(split.test, complete := training.with_absent_levels(model))
+        chosen = {"lam": float(choice.lambdas[-1]), "l1_ratio": l1_ratio_of(choice.penalty)}
+        if not one.sample.loss.is_separable:
+            chosen["deviance"] = training.mean_loss(split.test, complete)[0]
         features = positions(training.sample.names, method.names)[model.support]
         is_shared = features >= 0  # a recipe may make other features from other rows
         prediction = Prediction.of(split, scores, **chosen)
@@ -54,7 +56,8 @@ def predict_folds(
 
 def _chosen(tuning: Tuning, rule: str) -> Curve:
     curve, position = tuning.chosen(rule)
-    return curve.at(curve.lambdas[[position]])
+    # Which local minimum a concave penalty ends in depends on the way there.
+    return curve.at(curve.lambdas[position * curve.penalty.is_convex : position + 1])
 
 
 def _inner_tunings(

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from regbench.models.penalized.final import FinalFit
 from regbench.models.penalized.fit import PenalizedFit
+from regbench.models.penalized.fitter import lacks_optimum
 from regbench.models.penalized.methods import mix_of
 from regbench.models.penalized.score_test import separates_classes
 from regbench.models.penalized.stability import THRESHOLD, Stability
 from regbench.penalties.elastic_net import ElasticNet
+from regbench.penalties.norms import NormPenalty
 from regbench.solvers.auto import Auto
 from regbench.solvers.base import Needs
 
@@ -78,9 +82,25 @@ def choice_notes(fit: PenalizedFit, is_suspect: bool) -> Iterator[str]:
         yield "The best λ is the smallest, even on an extended grid: penalty=none may do as well."
 
 
+def no_optimum_notes(fit: PenalizedFit) -> Iterator[str]:
+    """A concave penalty is flat for large coefficients, and so cannot keep them finite."""
+    problem, penalty, model = fit.whole.problem, fit.final.penalty, fit.final.model
+    if penalty.is_convex or not isinstance(penalty, NormPenalty):
+        return
+    onset, concavity = penalty.taper
+    ends = (onset + 1 / concavity) * fit.final.lam * penalty.factors[model.support]
+    if lacks_optimum(
+        problem, model.support[np.abs(model.coefs[0]).max(axis=0, initial=0) >= ends], penalty
+    ):
+        yield (
+            f"{problem.loss.why_no_optimum}, and {fit.method.spec.name.upper()} spares large "
+            "coefficients, so no optimum exists: their sizes mean nothing. Use penalty=lasso."
+        )
+
+
 def l1_ratio_notes(fit: PenalizedFit) -> Iterator[str]:
     """A given l1_ratio is in the target's units, which can make either term vanish."""
-    spec, penalty, scale = fit.method.spec, fit.final.penalty, fit.whole.problem.score_scale
+    spec, penalty, scale = fit.method.spec, fit.final.curve.penalty, fit.whole.problem.score_scale
     if spec.name != "elastic-net" or not spec.l1_ratios or not fit.final.lam:
         return
     assert isinstance(penalty, ElasticNet)

@@ -44,7 +44,7 @@ def has_signal_left(
         variances = 2 * at.losses
     else:
         rows = problem.rows
-        terms = problem.loss.evaluate(rows.design.scores(fit)[0], rows.targets)
+        terms = rows.terms(fit)
         if problem.loss.separates(terms.mean, rows.targets):
             return False
         variances = np.square(terms.gradient) @ rows.weights

@@ -36,7 +36,6 @@ class PenalizedAssessment(Assessment):
         sample, problem, scaling = whole.sample, whole.problem, whole.scaling
         chosen = whole.in_data_units(final.model)
         coef = (model := linear_model(self.fit)).coef
-        train_loss = float(whole.mean_loss(sample.rows, chosen)[0])
         fold_sds, frequencies = coefficients.variation_between_folds(self.fold_fits, coef.shape)
         metrics = {
             **_training_metrics(whole, chosen),
@@ -61,6 +60,7 @@ class PenalizedAssessment(Assessment):
             metrics |= coefficients.recovery_metrics(coef, truth)
             details["true"] = truth.coef
         if sample.loss.is_quadratic:
+            train_loss = float(whole.mean_loss(sample.rows, chosen)[0])
             noise = inference.noise_variance(problem.n_samples, train_loss, metrics["dof"])
             metrics |= inference.implied_prior(problem.n_samples, noise, final)
             if (sds := inference.ridge_posterior_sds(problem, noise, final)) is not None:
@@ -99,6 +99,7 @@ class PenalizedAssessment(Assessment):
         fit = self.fit
         yield from notes.convergence_notes(fit)
         yield from notes.choice_notes(fit, is_suspect)
+        yield from notes.no_optimum_notes(fit)
         yield from notes.l1_ratio_notes(fit)
         yield from notes.relax_notes(fit.final)
         yield from notes.rank_notes(result.metrics, fit.final, fit.whole.problem.n_features)
@@ -108,7 +109,7 @@ class PenalizedAssessment(Assessment):
 def _training_metrics(whole: TrainingSet, model: Path) -> dict[str, float]:
     criteria = {Criterion.of(whole.sample.loss, "auto"), whole.sample.criterion}
     return {
-        f"train_{one.metric.name}": one.metric.as_loss(whole.measured(one, whole.rows, model)[0])
+        f"train_{one.metric.name}": one.metric.as_loss(whole.in_training(one, model)[0])
         for one in criteria
     }
 
@@ -147,7 +148,7 @@ def _path_summary(
         lambdas=final.curve.lambdas,
         cv_loss=losses,
         cv_loss_se=errors,
-        train_loss=whole.measured(criterion, whole.rows, path),
+        train_loss=whole.in_training(criterion, path),
         n_nonzero=np.count_nonzero(path.coefs, axis=(1, 2)),
         support=path.support,
         names=tuple(whole.sample.names[feature] for feature in path.support),

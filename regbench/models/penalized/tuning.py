@@ -60,14 +60,14 @@ class Tuning:
     losses: list[Floats]
     errors: list[Floats]
     least_fitted: float  # to set against a training loss, where the criterion is another
-    whole_fit: Fit | None = None  # the best curve on all rows, if tuning had need of it
+    whole_fit: Fit | None = None  # the best curve on all rows
 
     @staticmethod
     def of(curves: Sequence[Curve], rounds: Sequence[Sequence[HeldOut]]) -> Tuning:
         weights = np.array([[fold.weight for fold in folds] for folds in rounds])
         losses = np.array([[np.concatenate(fold.losses) for fold in folds] for folds in rounds])
         ends = np.cumsum([len(curve.lambdas) for curve in curves])[:-1]
-        mean, error = pooled(losses, weights)
+        mean, error = pooled(np.where(np.isnan(losses), np.inf, losses), weights)  # an overflow
         least = np.mean([fold.least_fitted for folds in rounds for fold in folds])
         return Tuning(list(curves), np.split(mean, ends), np.split(error, ends), float(least))
 
@@ -92,6 +92,12 @@ class Tuning:
         losses = self.losses[self.choice().curve]
         return bool(self.is_on_low_edge() and 1e-12 * losses[0] < losses[-1] < 0.999 * losses[-2])
 
+    def shortened(self, which: int, size: int) -> Tuning:
+        curves, losses, errors = list(self.curves), list(self.losses), list(self.errors)
+        curves[which] = curves[which].at(curves[which].lambdas[:size])
+        losses[which], errors[which] = losses[which][:size], errors[which][:size]
+        return Tuning(curves, losses, errors, self.least_fitted)
+
     def extended(self, which: Sequence[int], more: Tuning) -> Tuning:
         curves, losses, errors = list(self.curves), list(self.losses), list(self.errors)
         for new, old in enumerate(which):
@@ -115,7 +121,7 @@ def hold_out(
         if not sample.is_scored_as_fitted:
             losses = [training.measured(criterion, test, one) for one in paths]
         least = float(np.concatenate(fitted).min())
-        return HeldOut(criterion.fold_weight(sample.weights[test]), losses, least)
+        return HeldOut(criterion.fold_weight(sample.observed.weights[test]), losses, least)
 
     return list(map(score, tests))
 
@@ -133,6 +139,19 @@ def cross_validate(
 
 
 def tune(
+    rounds: Sequence[Round], method: Method, training: TrainingSet, workers: Workers
+) -> Tuning:
+    """The candidates end where the path on all rows does."""
+    tuning = _extended_as_needed(rounds, method, training, workers)
+    while True:
+        best = tuning.choice().curve
+        fit = tuning.whole_fit or method.fit(training.problem, tuning.curves[best])
+        if not fit.n_repeated:
+            return replace(tuning, whole_fit=fit)
+        tuning = tuning.shortened(best, max(len(fit.path) - fit.n_repeated, 1))
+
+
+def _extended_as_needed(
     rounds: Sequence[Round], method: Method, training: TrainingSet, workers: Workers
 ) -> Tuning:
     """Cross-validate, and follow an automatic grid further down while it seems to end too soon."""
@@ -157,7 +176,7 @@ def tune(
             penalty = method.penalty_for(whole, curve)
             end = method.exact_fit(whole, penalty, curve.lambdas[-1])
         cv_loss = tuning.losses[best].min() if sample.is_scored_as_fitted else tuning.least_fitted
-        if not has_signal_left(whole, end, cv_loss, n_effective, n_tested):
+        if fit.n_repeated or not has_signal_left(whole, end, cv_loss, n_effective, n_tested):
             break
         tuning = extended(range(len(tuning.curves)))
 

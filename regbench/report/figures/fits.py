@@ -57,10 +57,9 @@ def draw_cv_curve(
     """Held-out and training loss along λ, with a line at each marked λ."""
     shown = path.lambdas > 0
     lambdas, loss, error = path.lambdas[shown], path.cv_loss[shown], path.cv_loss_se[shown]
-    entries = [
-        (draw_band(axes, lambdas, loss, error, PALETTE[0]), "held out ± standard error"),
-        (axes.plot(lambdas, path.train_loss[shown], color=MUTED, lw=1.2)[0], "training"),
-    ]
+    entries = [(draw_band(axes, lambdas, loss, error, PALETTE[0]), "held out ± standard error")]
+    if np.isfinite(training := path.train_loss[shown]).any():
+        entries.append((axes.plot(lambdas, training, color=MUTED, lw=1.2)[0], "training"))
     for (name, lam), dashes in zip(marks.items(), ("--", ":"), strict=False):
         if lam > 0:
             line = axes.axvline(lam, color=INK, lw=1, ls=dashes)

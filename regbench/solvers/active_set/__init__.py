@@ -2,6 +2,7 @@
 
 Least squares is one quadratic program a λ (`quadratic`). Other losses solve one in each proximal
 Newton step (`shared_hessian`). Elastic nets with more non-zeros than rows go to the `dual`.
+Groups, bounds and concave penalties have `blocks` in place of `quadratic`.
 """
 
 from collections import deque
@@ -12,6 +13,9 @@ import numpy as np
 from regbench.linalg.lane_math import LANES
 from regbench.losses.base import Loss
 from regbench.objective.path import Path
+from regbench.penalties.elastic_net import ElasticNet
+from regbench.penalties.norms import NormPenalty
+from regbench.solvers.active_set.blocks import BlockHessian, ConcaveModel, least_squares_by_blocks
 from regbench.solvers.active_set.dual import DualNewton
 from regbench.solvers.active_set.quadratic import minimise
 from regbench.solvers.active_set.shared_hessian import SharedHessian
@@ -26,19 +30,24 @@ _FEW_FEATURES = 600  # screening these would cost more than it saves
 class ActiveSet(Solver):
     name = "active-set"
     losses = (Loss,)
+    penalties = (NormPenalty,)
     is_exact = True
 
     def solve(self, task: Task) -> Path:
+        is_elastic_net = isinstance(task.penalty, ElasticNet)
         if task.problem.loss.is_quadratic:
-            if task.problem.n_features <= _FEW_FEATURES:
+            if is_elastic_net and task.problem.n_features <= _FEW_FEATURES:
                 return _least_squares(task)
-            solve_primal, width, few = _least_squares, 2 * LANES, _FEW_FEATURES
+            solve_primal = _least_squares if is_elastic_net else least_squares_by_blocks
+            width, few = 2 * LANES, _FEW_FEATURES
         else:
             solve_primal, width, few = _proximal_newton, LANES, _FEW_FEATURES // 2
         dual = DualNewton()
 
         def solve_block(block: Task) -> Path:
-            return (dual.suits(block) and dual.solve(block)) or solve_primal(block)
+            return (is_elastic_net and dual.suits(block) and dual.solve(block)) or solve_primal(
+                block
+            )
 
         return follow_path(task, solve_block, width, few)
 
@@ -61,7 +70,9 @@ def _least_squares(task: Task) -> Path:
 
 
 def _proximal_newton(task: Task) -> Path:
-    return deque(newton_iterates(task, SharedHessian(task), max_steps=300), maxlen=1)[0]
+    by_blocks = BlockHessian if task.penalty.is_convex else ConcaveModel
+    model = SharedHessian(task) if isinstance(task.penalty, ElasticNet) else by_blocks(task)
+    return deque(newton_iterates(task, model, max_steps=300), maxlen=1)[0]
 
 
 SOLVER = ActiveSet

@@ -34,7 +34,9 @@ class DualNewton:
     def suits(self, task: Task) -> bool:
         if not isinstance(task.problem.loss, Squared | CrossEntropy):  # it uses their conjugates
             return False
-        if not (task.start and task.ridges.all() and task.penalty.factors.all()):
+        if task.needs.offsets or not (
+            task.start and task.ridges.all() and task.penalty.factors.all()
+        ):
             return False
         return bool(
             np.count_nonzero(task.start.coefs[-1]) > self._fewest_active * task.problem.n_samples

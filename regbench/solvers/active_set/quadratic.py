@@ -11,7 +11,7 @@ import numpy as np
 from regbench.arrays import Floats, Indices
 from regbench.compiled import kernel, routine, whole_number
 from regbench.linalg import cholesky
-from regbench.linalg.dense import add_multiple, dot
+from regbench.linalg.dense import add_rows, dot
 from regbench.penalties.elastic_net import soft_threshold
 from regbench.solvers.active_set.subproblem import solve_on_active_set
 from regbench.solvers.pathwise.warm_start import extrapolated, secant_step
@@ -183,16 +183,7 @@ def _set_gradient(
 ) -> None:
     for j in range(len(gradient)):
         gradient[j] = -offset[j]
-    n_single = len(active) % 4
-    for j in active[:n_single]:
-        add_multiple(gradient, coef[j], hessian[j])
-    for i in range(n_single, len(active), 4):  # four rows to each pass over the gradient
-        a, b, c, d = active[i], active[i + 1], active[i + 2], active[i + 3]
-        wa, wb, wc, wd = coef[a], coef[b], coef[c], coef[d]
-        for j in range(len(gradient)):
-            gradient[j] += (
-                wa * hessian[a, j] + wb * hessian[b, j] + wc * hessian[c, j] + wd * hessian[d, j]
-            )
+    add_rows(gradient, hessian, coef, active)
 
 
 @routine

@@ -36,8 +36,7 @@ class SharedHessian:
     def step(self, state: NewtonState) -> Floats:
         moving = state.moving
         points, gradients = state.points.take(moving, 0), state.gradients.take(moving, 0)
-        rates = state.rates.take(moving, 0)
-        ratios = kkt_ratios(points, gradients, rates, self._factors)
+        ratios = self._ratios(points, gradients, state.rates.take(moving, 0))
         self._failures += self._age == 1 and state.contraction > _SLOW
         self._budget -= state.contraction
         must_move = ratios >= 1
@@ -49,8 +48,11 @@ class SharedHessian:
         self._age += 1
         flat, gradients = points.reshape(len(moving), -1), gradients.reshape(len(moving), -1)
         start, gradients = flat.take(self._working, 1), gradients.take(self._working, 1)
-        flat[:, self._working] = self._minimum(start, gradients, rates)
+        flat[:, self._working] = self._minimum(start, gradients, state)
         return points
+
+    def _ratios(self, points: Floats, gradients: Floats, rates: Floats) -> Floats:
+        return kkt_ratios(points, gradients, rates, self._factors)
 
     def _rebuild(self, is_working: np.ndarray, means: Floats) -> None:
         problem = self._task.problem.rows
@@ -60,8 +62,9 @@ class SharedHessian:
         passes = 1 + len(self._working) ** 2 / (64 * is_working.size)
         self._budget = 0.25 * passes**0.5
 
-    def _minimum(self, start: Floats, gradients: Floats, rates: Floats) -> Floats:
+    def _minimum(self, start: Floats, gradients: Floats, state: NewtonState) -> Floats:
         """Coordinate descent is the quicker, until the path reaches correlated columns."""
+        rates = state.rates.take(state.moving, 0)
         hessian, factors = self._hessian, self._factors.take(self._working, mode="wrap")
         self._sweeps_suffice &= self._may_approximate
         if self._sweeps_suffice and sweep(hessian, gradients, start, rates, factors):

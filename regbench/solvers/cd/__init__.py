@@ -83,7 +83,7 @@ class _Coordinates:
         self._inputs = FixedInputs(
             columns,
             order[problem.column_sds[order] > 0],
-            design.offsets,
+            design.column_means,
             problem.column_sds,
             np.append(0.0, task.penalty.factors),
             problem.weights,
@@ -97,8 +97,7 @@ class _Coordinates:
         hessians: Floats = np.ones(LANES)
         if not loss.is_quadratic:  # the model is inexact, and not worth solving closely
             shares = np.maximum(shares, np.minimum(np.sqrt(errors), 0.3))
-            hessians = loss.hessian(means, self._problem.targets[:, :, np.newaxis])
-            hessians = np.broadcast_to(hessians, means.shape)
+            hessians = np.broadcast_to(self._problem.curvatures(means), means.shape)
         self.epochs += descend(
             self._inputs,
             means.reshape(-1, LANES),

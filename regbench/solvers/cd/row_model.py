@@ -27,7 +27,7 @@ class FixedInputs(NamedTuple):
 
     columns: Columns
     order: Indices  # of the features that vary
-    offsets: Floats
+    column_means: Floats
     column_sds: Floats
     factors: Floats  # the intercept's 0, then the features'
     weights: Floats
@@ -111,7 +111,7 @@ def write_back(inputs: FixedInputs, model: RowModel, points: Floats) -> None:
             own[0] += model.point[base, lane] * scale
             for c, j in enumerate(model.features):
                 new = model.point[base + 1 + c, lane] * (scale / inputs.column_sds[j])
-                own[0] += (new - own[1 + j]) * inputs.offsets[j]
+                own[0] += (new - own[1 + j]) * inputs.column_means[j]
                 own[1 + j] = new
 
 
@@ -153,7 +153,7 @@ def _read(inputs: FixedInputs, model: RowModel, k: int, points: Floats, gradient
         point, gradient = points[fit, k], gradients[fit, k]
         model.gradients[base, lane] = gradient[0] / scale
         for c, j in enumerate(model.features):
-            uncentred = gradient[1 + j] + inputs.offsets[j] * gradient[0]
+            uncentred = gradient[1 + j] + inputs.column_means[j] * gradient[0]
             model.gradients[base + 1 + c, lane] = uncentred / (inputs.column_sds[j] * scale)
             model.point[base + 1 + c, lane] = point[1 + j] * (inputs.column_sds[j] / scale)
 

@@ -15,6 +15,8 @@ from regbench.arrays import Floats, Indices
 from regbench.compiled import kernel, routine
 from regbench.linalg.lane_math import LANES
 from regbench.objective.path import Path
+from regbench.penalties.bounded import Bounded
+from regbench.penalties.group_lasso import GroupLasso
 from regbench.solvers.base import Task
 from regbench.solvers.pathwise.warm_start import extrapolated, extrapolated_to_zero, secant_step
 
@@ -55,22 +57,31 @@ def newton_iterates(task: Task, model: QuadraticModel, max_steps: int) -> Iterat
     if task.problem is not task.problem.rows:  # the models need each row's prediction
         task = replace(task, problem=task.problem.rows)
     problem, lambdas, starts = task.problem, task.lambdas, task.starts()
-    points, rates = _joined(starts.intercepts, starts.coefs), task.elastic_net.rates(lambdas)
-    best = np.zeros_like(points)
-    best[:, :, 0] = problem.null.intercepts
+    penalty = task.norm_penalty
+    points, rates = _joined(starts.intercepts, starts.coefs), penalty.rates(lambdas)
+    best = penalty.feasible(np.zeros_like(starts.coefs))
+    to_beat = np.inf if best.any() else problem.null_loss  # bounds may rule the null fit out
+    best = _joined(problem.null.intercepts.repeat(len(best), axis=0), best)
     answer = Path.of(best[:, :, 1:], best[:, :, 0])
-    record = np.repeat([[problem.null_loss], [np.inf], [max_steps], [0]], len(points), axis=1)
+    record = np.repeat([[to_beat], [np.inf], [max_steps], [0]], len(points), axis=1)
     flat = points.reshape(len(points), -1), best.reshape(len(points), -1), record
-    n_given, has_l1, rounding = len(task.start or ()), task.has_l1, 1e-14 * problem.null_loss
+    n_given, has_l1 = len(task.start or ()), task.has_l1 and not isinstance(penalty, GroupLasso)
+    # The deviance of large counts is a small difference of terms as large as the curvature.
+    rounding = 1e-14 * max(problem.null_loss, problem.curvature * problem.score_scale**2 / 2)
     sds = np.tile(np.append(0.0, problem.column_sds / problem.score_scale), problem.loss.outputs)
     fits, n_begun, tol = np.arange(min(LANES, len(points))), 0, _MARGIN * task.tol
     while len(fits):
         now, n_begun = points.take(fits, axis=0), max(n_begun, int(fits[-1]) + 1)
+        if isinstance(penalty, Bounded):
+            now[:, :, 1:] = points[fits, :, 1:] = penalty.feasible(now[:, :, 1:])
         trial = Path(starts.support, now[:, :, 1:].copy(), now[:, :, 0].copy())
         at, found = task.certificates.score(lambdas[fits], trial)
         # A ridge fit's gap is the square of its error, so the KKT residual is held to `tol` too.
         errors = np.maximum(found.gaps, found.residuals)
         shares = _accept_or_backtrack(*flat, fits, found.objectives, errors, sds, tol, rounding)
+        if not penalty.is_convex:
+            has_diverged = problem.have_diverged(at) & (shares >= 0)
+            record[_STEPS_LEFT, fits[has_diverged]] = shares[has_diverged] = -1
         yield answer
         if len(moving := (shares >= 0).nonzero()[0]):
             gradients, mean = _joined(at.intercept_gradients, at.gradients), fmean(shares[moving])

@@ -13,6 +13,7 @@ from regbench.arrays import Floats, Indices
 from regbench.linalg.lane_math import LANES
 from regbench.objective.grid import log_grid
 from regbench.objective.path import Path
+from regbench.penalties.elastic_net import ElasticNet
 from regbench.solvers.base import Task
 from regbench.solvers.pathwise.warm_start import extrapolated, extrapolated_to_zero, secant_step
 from regbench.solvers.pathwise.working_set import NO_FITS, kkt_ratios
@@ -20,6 +21,7 @@ from regbench.solvers.pathwise.working_set import NO_FITS, kkt_ratios
 _CANDIDATE_RATIO = 0.88  # of the KKT bound. Lower makes larger sets; higher, more blocks redone
 _FEWEST_CANDIDATES = 150  # that one round may add; solving for fewer is no quicker
 _LONGEST_STEP = 0.7  # the least ratio of one λ to the last. Longer steps spoil the warm starts
+_LONGEST_CONCAVE_STEP = 0.9  # longer ones end in poorer local minima
 _VIOLATING = 1 + 1e-12
 
 
@@ -29,7 +31,7 @@ def follow_path(task: Task, solve_block: Callable[[Task], Path], width: int, few
     Screening up to `few` features would cost more than it saves, and they make one block.
     """
     problem, everything = task.problem, np.arange(task.problem.n_features)
-    penalty, last = task.elastic_net, task.start or problem.null
+    penalty, last = task.norm_penalty, task.start or problem.null
     at_start = problem.evaluate(last[-1:]) if task.start else problem.at_null
     entries = penalty.lambda_max(at_start.gradients)  # the λ at which each feature would enter
     lambdas = _with_intermediate_lambdas(task, entries[0])
@@ -47,7 +49,10 @@ def follow_path(task: Task, solve_block: Callable[[Task], Path], width: int, few
         if len(working) == len(everything) and not may_outgrow_rows:
             wanted = lambdas[first:]
         first += len(wanted)
-        block = task.at(wanted, _warm_starts(last, behind, wanted[:LANES]))
+        # Under a concave penalty the path jumps, so that its past is no guide.
+        block = task.at(
+            wanted, _warm_starts(last, behind if penalty.is_convex else behind[:0], wanted[:LANES])
+        )
         solved = []
         while True:
             last = solve_block(block.on(working)).within(working)
@@ -55,8 +60,7 @@ def follow_path(task: Task, solve_block: Callable[[Task], Path], width: int, few
                 break
             last = last.trimmed()
             gradients = task.certificates.score(block.lambdas, last)[0].gradients
-            rates = penalty.rates(block.lambdas)
-            ratios = kkt_ratios(NO_FITS, gradients, rates, penalty.factors).max(axis=0)
+            ratios = _feature_ratios(block, gradients)
             ratios[working] = 0
             if not len(violators := np.flatnonzero(ratios > _VIOLATING)):
                 entries = penalty.lambda_max(gradients[-2:])
@@ -72,13 +76,23 @@ def follow_path(task: Task, solve_block: Callable[[Task], Path], width: int, few
     return path if len(lambdas) == len(task.lambdas) else path[np.isin(lambdas, task.lambdas)]
 
 
+def _feature_ratios(task: Task, gradients: Floats) -> Floats:
+    """Each feature's largest gradient over its KKT bound, among these fits."""
+    if isinstance(penalty := task.penalty, ElasticNet):
+        return kkt_ratios(NO_FITS, gradients, penalty.rates(task.lambdas), penalty.factors).max(
+            axis=0
+        )
+    return (penalty.lambda_max(gradients) / (task.lambdas[:, np.newaxis] + 1e-100)).max(axis=0)
+
+
 def _with_intermediate_lambdas(task: Task, entries: Floats) -> Floats:
     """The task's λ, with more between any that lie far apart or far below the start."""
     top = entries.max(initial=0, where=np.isfinite(entries))
     if not task.has_l1 or top == 0:
         return task.lambdas
     ends = np.append(top, task.lambdas.clip(top * 1e-8, top))
-    steps = np.ceil(np.log(ends[1:] / ends[:-1]) / np.log(_LONGEST_STEP)).astype(int)
+    longest = _LONGEST_STEP if task.penalty.is_convex else _LONGEST_CONCAVE_STEP
+    steps = np.ceil(np.log(ends[1:] / ends[:-1]) / np.log(longest)).astype(int)
     more = [log_grid(ends[i], ends[i + 1], steps[i] + 1)[1:-1] for i in np.flatnonzero(steps > 1)]
     return np.sort(np.concatenate([task.lambdas, *more]))[::-1].copy()
 
@@ -90,7 +104,8 @@ def _enlarged(features: Indices, scores: Floats, bar: float) -> Indices:
     candidates = np.flatnonzero((scores > bar) & ~chosen)
     room = max(len(features) * 3 // 4, _FEWEST_CANDIDATES)
     if len(candidates) > room:
-        candidates = candidates[np.argpartition(-scores[candidates], room)[:room]]
+        least = np.partition(scores[candidates], -room)[-room]
+        candidates = candidates[scores[candidates] >= least]  # the features of a group tie
     chosen[candidates] = True
     if np.count_nonzero(chosen) > 0.75 * len(chosen):  # leaving out a few saves less than it costs
         chosen[:] = True

@@ -30,11 +30,11 @@ def fit_arguments(problem: RowProblem) -> tuple[Matrix, Floats, Floats]:
 def fitted(problem: RowProblem, estimator: Any) -> Path:
     """A sparse X was handed over uncentred, which moves the intercept."""
     coefs = np.array(estimator.coef_, ndmin=2)[np.newaxis]
-    return Path.of(coefs, estimator.intercept_ + coefs @ problem.design.offsets)
+    return Path.of(coefs, estimator.intercept_ + coefs @ problem.design.column_means)
 
 
 def warm_start(problem: RowProblem, estimator: Any, start: Path) -> None:
     coef = start.coefs[0].copy()
     is_classifier = hasattr(estimator, "predict_proba")
     estimator.warm_start, estimator.coef_ = True, coef if is_classifier else coef[0]
-    estimator.intercept_ = start.intercepts[0] - coef @ problem.design.offsets
+    estimator.intercept_ = start.intercepts[0] - coef @ problem.design.column_means

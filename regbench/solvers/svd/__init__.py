@@ -12,7 +12,6 @@ from regbench.losses.base import Loss
 from regbench.losses.squared import Squared
 from regbench.objective.design import Design
 from regbench.objective.path import Path
-from regbench.objective.problem import RowProblem
 from regbench.objective.spectrum import Axes, principal_axes
 from regbench.penalties.elastic_net import ElasticNet
 from regbench.solvers.active_set import ActiveSet
@@ -54,7 +53,7 @@ def _rotated(task: Task, axes: Axes) -> Task:
     rows, rank = task.problem.rows, len(axes.variances)
     components = rows.design.scores(Path.of(axes.directions.T[:, np.newaxis]))[:, 0]
     design = Design(np.ascontiguousarray(components.T), np.zeros(rank), rows.weights)
-    problem = RowProblem(rows.loss, design, rows.targets, np.sqrt(axes.variances))
+    problem = rows.with_design(design, np.sqrt(axes.variances))
     start = task.start and Path.of(
         task.start.dense(rows.n_features) @ axes.directions, task.start.intercepts
     )
