@@ -47,6 +47,11 @@ def routine[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, numba.njit(function, **options))
 
 
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
+    """A routine that is copied into its callers, so that its arguments can stay in registers."""
+    return cast(Function, numba.njit(function, inline="always", **_OPTIONS))
+
+
 def formula[Function: Callable[..., Any]](function: Function) -> Function:
     """Elementwise arithmetic that serves NumPy arrays as it stands, and compiles in kernels."""
     return cast(Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))

@@ -1,7 +1,7 @@
 """Time ten-fold cross-validation over 100 values of λ, plus the refit, beside the peers.
 
 python -m benchmarks.engine                  # the shapes that have targets
-python -m benchmarks.engine tall wide
+python -m benchmarks.engine tall wide 'cox-*'
 python -m benchmarks.engine --random 30      # problems drawn at random
 python -m benchmarks.engine --real FOLDER    # real tables
 """
@@ -10,6 +10,7 @@ import argparse
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 from statistics import median
 
@@ -29,12 +30,14 @@ def main() -> None:
     parser.add_argument("--random", type=int, metavar="COUNT", default=0)
     parser.add_argument("--real", type=Path, metavar="FOLDER")
     parser.add_argument("--seed", type=int, default=0, help="of the data, or the first problem")
-    parser.add_argument("--adelie", metavar="PYTHON", help="an interpreter that has adelie")
+    more = {"action": "append", "default": [], "help": "another one, which has some of the peers"}
+    parser.add_argument("--python", "--adelie", **more)
+    parser.add_argument("--rscript", **more)
     parser.add_argument("--peers", help="a comma list, in place of all that are installed")
     parser.add_argument("--cores", type=int, default=1, help="also time regbench on this many")
     options = parser.parse_args()
 
-    peers = commands(options.adelie)
+    peers = commands(options.python, options.rscript)
     ours = peers.pop("regbench")
     assert ours
     wanted = options.peers.split(",") if options.peers else list(peers)
@@ -55,7 +58,7 @@ def _contests(options: argparse.Namespace) -> Iterator[tuple[Shape, Contest]]:
     if options.real:
         return real_contests(options.real, options.seed)
     shapes = [random_shape(options.seed + i) for i in range(options.random)] or [
-        shape for shape in TARGETS if shape.name in options.shapes or not options.shapes
+        shape for shape in TARGETS if any(fnmatch(shape.name, one) for one in options.shapes or "*")
     ]
     return ((shape, shape.draw(options.seed)) for shape in shapes)
 
@@ -68,6 +71,7 @@ def _compare(contest: Contest, ours: list[str], peers: dict[str, list[str]], cor
         own = race(ours, contest, folder, 10 * _LONGEST)
         assert own
         _show("regbench", own, own)
+        print(f"  {'':<9} its peak is {own.memory / (8 * contest.X.size):.1f}× the size of X")
         if cores > 1 and (threaded := race(ours, contest, folder, 10 * _LONGEST, cores)):
             print(f"  {'':<9} {own.seconds / threaded.seconds:.2f}× as fast on {cores} cores")
         fastest = _LONGEST

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from benchmarks.engine.contest import Contest
+from benchmarks.engine.contest import GROUP_SIZE, Contest
 
 Answer = Callable[[], np.ndarray]
 CANNOT = 3  # the exit status of a peer that lacks this model
@@ -28,16 +28,27 @@ def _table(intercepts: Any, coefs: Any) -> np.ndarray:
     return np.column_stack([np.ravel(intercepts), np.reshape(coefs, (np.size(intercepts), -1))])
 
 
-def regbench(contest: Contest, cores: int = 1) -> Answer:
-    from regbench import PenalizedClassifier, PenalizedRegressor
+def _time_and_event(y: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.abs(y), y > 0])
 
-    model = (PenalizedClassifier if contest.classes else PenalizedRegressor)(
+
+def regbench(contest: Contest, cores: int = 1) -> Answer:
+    from regbench import PenalizedClassifier, PenalizedCox, PenalizedRegressor
+
+    kind, y = PenalizedClassifier if contest.classes else PenalizedRegressor, contest.y
+    options = {} if contest.loss in ("auto", "cox") else {"loss": contest.loss}
+    if contest.loss == "cox":
+        kind, y = PenalizedCox, _time_and_event(y)
+    model = kind(
+        contest.penalty,
+        feature_groups=contest.groups if contest.penalty == "group-lasso" else None,
         lam=contest.lambdas,
         l1_ratio=contest.l1_ratio,
         cv=list(contest.splits()),
         standardize=contest.standardize,
         n_jobs=cores,
-    ).fit(contest.X, contest.y, contest.sample_weight)
+        **options,
+    ).fit(contest.X, y, contest.sample_weight)
     if model.gap_ > model.tol:
         raise SystemExit(f"a fit missed its certificate: {model.gap_:.1e}")
     return lambda: _table(model.intercept_path_, model.coef_path_)
@@ -56,6 +67,8 @@ def _prescaled(contest: Contest) -> tuple[Any, np.ndarray]:
 def sklearn(contest: Contest) -> Answer:
     from sklearn import linear_model as models
 
+    if (contest.loss, contest.penalty) != ("auto", "elastic-net"):
+        raise SystemExit(CANNOT)
     (X, units), y, lambdas = _prescaled(contest), contest.y, contest.lambdas
     weights, splits, total = contest.sample_weight, list(contest.splits()), contest.weights.sum()
     if contest.classes:
@@ -105,40 +118,82 @@ def adelie(contest: Contest) -> Answer:
     import adelie as ad
 
     def fit_path(X: Any, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        groups = None
-        if contest.classes > 2:
-            family = ad.glm.multinomial(np.eye(contest.classes)[y.astype(int)], weights=weights)
-            groups = np.arange(X.shape[1])
+        if contest.loss == "cox":
+            family = ad.glm.cox(np.zeros(len(y)), np.abs(y), 1.0 * (y > 0), weights=weights)
         else:
-            family = (ad.glm.binomial if contest.classes else ad.glm.gaussian)(y, weights=weights)
+            name = "binomial" if contest.classes else "gaussian"
+            family = getattr(ad.glm, name if contest.loss == "auto" else contest.loss)(
+                y, weights=weights
+            )
         state = ad.grpnet(
             ad.matrix.sparse(X) if sparse.issparse(X) else X,
             family,
             alpha=contest.l1_ratio,
             lmda_path=contest.lambdas,
-            groups=groups,
+            groups=np.unique(contest.groups, return_index=True)[1],
             early_exit=False,
             progress_bar=False,
         )
         return _table(state.intercepts, state.betas.toarray())
 
-    if contest.classes > 2:  # its softmax penalises each feature's classes as a group
+    # Its softmax penalises each feature's classes as a group.
+    if contest.classes > 2 or contest.loss == "gamma" or contest.penalty == "mcp":
         raise SystemExit(CANNOT)
     return _by_folds(contest, fit_path)
 
 
 def skglm(contest: Contest) -> Answer:
-    from skglm import ElasticNet, SparseLogisticRegression
+    import skglm as sk
+    from skglm import datafits, penalties, solvers
+
+    def glm_path(X: Any, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Its solver, since CoxEstimator takes no warm start."""
+        is_cox, rows = contest.loss == "cox", []
+        datafit, y = (
+            getattr(datafits, contest.loss.capitalize())(),
+            _time_and_event(y) if is_cox else y,
+        )
+        solver = solvers.ProxNewton(fit_intercept=not is_cox)
+        point = np.zeros(X.shape[1] + (not is_cox))
+        for lam in contest.lambdas:
+            intercept, coef = 0 if is_cox else point[-1], point[: X.shape[1]]
+            point = solver.solve(X, y, datafit, penalties.L1(lam), point, X @ coef + intercept)[0]
+            rows.append(_table(0 if is_cox else point[-1], point[: X.shape[1]]))
+        return np.vstack(rows)
 
     def fit_path(X: Any, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        kind = SparseLogisticRegression if contest.classes else ElasticNet
-        model, rows = kind(l1_ratio=contest.l1_ratio, warm_start=True), []
+        if contest.penalty == "mcp":
+            model = sk.MCPRegression(gamma=3.0)
+        elif contest.penalty == "group-lasso":
+            model = sk.GroupLasso(GROUP_SIZE, weights=np.sqrt(np.bincount(contest.groups)))
+        else:
+            kind = sk.SparseLogisticRegression if contest.classes else sk.ElasticNet
+            model = kind(l1_ratio=contest.l1_ratio)
+        rows = []
         for lam in contest.lambdas:
-            model.set_params(alpha=lam).fit(X, y)
+            model.set_params(alpha=lam, warm_start=True).fit(X, y)
             rows.append(_table(model.intercept_, model.coef_))
         return np.vstack(rows)
 
     if contest.classes > 2 or contest.sample_weight is not None or not contest.l1_ratio:
+        raise SystemExit(CANNOT)
+    return _by_folds(contest, fit_path if contest.loss == "auto" else glm_path)
+
+
+def glum(contest: Contest) -> Answer:
+    from glum import GeneralizedLinearRegressor
+
+    def fit_path(X: Any, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        model = GeneralizedLinearRegressor(
+            family=contest.loss,
+            link="log",
+            l1_ratio=contest.l1_ratio,
+            alpha=contest.lambdas.tolist(),
+            alpha_search=True,
+        ).fit(X, y, sample_weight=weights)
+        return _table(model.intercept_path_, model.coef_path_)
+
+    if contest.loss not in ("poisson", "gamma"):
         raise SystemExit(CANNOT)
     return _by_folds(contest, fit_path)
 

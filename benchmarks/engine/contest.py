@@ -1,5 +1,7 @@
 """One problem, as every contender receives it. This module needs only NumPy and SciPy."""
 
+from __future__ import annotations  # a peer may need an older Python
+
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+GROUP_SIZE = 5
 _VECTORS = ("y", "weights", "folds", "lambdas")
 _SETTINGS = ("l1_ratio", "classes", "standardize")
 
@@ -23,6 +26,12 @@ class Contest:
     l1_ratio: float
     classes: int  # 0 for regression
     standardize: bool
+    loss: str = "auto"  # for "cox", a censored time has a minus sign
+    penalty: str = "elastic-net"
+
+    @property
+    def groups(self) -> np.ndarray:
+        return np.arange(self.X.shape[1]) // (GROUP_SIZE if self.penalty == "group-lasso" else 1)
 
     @property
     def sample_weight(self) -> np.ndarray | None:
@@ -38,7 +47,7 @@ class Contest:
         else:
             np.save(folder / "X.npy", self.X)
         np.savez(folder / "vectors.npz", **{name: getattr(self, name) for name in _VECTORS})
-        settings = {name: getattr(self, name) for name in _SETTINGS}
+        settings = {name: getattr(self, name) for name in (*_SETTINGS, "loss", "penalty")}
         (folder / "settings.json").write_text(json.dumps(settings))
 
     @staticmethod
@@ -50,7 +59,8 @@ class Contest:
 
     def save_for_r(self, folder: Path) -> None:
         """Plain doubles, one vector a file."""
-        vectors = {name: getattr(self, name) for name in _VECTORS}
+        (folder / "model.txt").write_text(f"{self.loss}\n{self.penalty}\n")
+        vectors = {name: getattr(self, name) for name in (*_VECTORS, "groups")}
         vectors["settings"] = [*self.X.shape, *(getattr(self, name) for name in _SETTINGS)]
         if sparse.issparse(self.X):
             X = sparse.csc_array(self.X)

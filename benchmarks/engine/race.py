@@ -4,8 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from threading import Timer
 
@@ -30,22 +30,27 @@ class Finish:
     was_stopped: bool = False  # so `seconds` is a lower bound
 
 
-def commands(adelie_python: str | None) -> dict[str, list[str] | None]:
-    """How to start each contender, or None where it is not installed."""
+def commands(pythons: Sequence[str], rscripts: Sequence[str]) -> dict[str, list[str] | None]:
+    """How to start each contender, with the first interpreter that has it, or else None."""
 
-    def python(name: str, interpreter: str = sys.executable) -> list[str]:
-        return [interpreter, "-m", "benchmarks.engine.contenders", name]
+    def python(name: str) -> list[str] | None:
+        found = _first_to_run([sys.executable, *pythons], "-c", f"import {name}")
+        return [found, "-m", "benchmarks.engine.contenders", name] if found else None
 
-    has_glmnet = shutil.which("Rscript") and not subprocess.call(
-        ["Rscript", "-e", "library(glmnet)"], stderr=subprocess.DEVNULL
+    def r(name: str) -> list[str] | None:
+        found = _first_to_run(["Rscript", *rscripts], "-e", f"library({name})")
+        return [found, str(Path(__file__).with_name("contenders.R")), name] if found else None
+
+    names = "regbench", "glmnet", "adelie", "grpreg", "glum", "sklearn", "skglm"
+    return {name: (r if name in ("glmnet", "grpreg") else python)(name) for name in names}
+
+
+def _first_to_run(programs: Sequence[str], *words: str) -> str | None:
+    present = filter(shutil.which, programs)
+    return next(
+        (one for one in present if not subprocess.call([one, *words], stderr=subprocess.DEVNULL)),
+        None,
     )
-    return {
-        "regbench": python("regbench"),
-        "glmnet": ["Rscript", str(Path(__file__).with_name("glmnet.R"))] if has_glmnet else None,
-        "adelie": python("adelie", adelie_python) if adelie_python else None,
-        "sklearn": python("sklearn"),
-        "skglm": python("skglm") if find_spec("skglm") else None,
-    }
 
 
 def race(
@@ -53,6 +58,7 @@ def race(
 ) -> Finish | None:
     """None for a peer that lacks the model. One that runs past `limit` seconds is stopped."""
     arguments, environment = [*command, str(folder), str(cores)], os.environ | _ONE_THREAD
+    (answer := folder / "path.bin").unlink(missing_ok=True)
     with subprocess.Popen(
         arguments, stdout=subprocess.PIPE, text=True, env=environment, cwd=_ROOT
     ) as process:
@@ -68,9 +74,9 @@ def race(
     if not timing:
         return Finish(limit, was_stopped=True)
     seconds, memory = map(float, timing)
-    if process.returncode:
+    if process.returncode or not answer.exists():
         return Finish(seconds, memory)
-    return Finish(seconds, memory, _worst_gap(contest, np.fromfile(folder / "path.bin")))
+    return Finish(seconds, memory, _worst_gap(contest, np.fromfile(answer)))
 
 
 def _line_within(process: subprocess.Popen[str], seconds: float) -> str:
@@ -91,4 +97,5 @@ def _worst_gap(contest: Contest, values: np.ndarray) -> float:
     intercepts = table[:, :, 0] + coefs @ scaling.means - training.target_mean
     multipliers = np.where(scaling.multipliers > 0, scaling.multipliers, np.inf)
     path = paths.Path.of(coefs / multipliers, intercepts)
+    intercepts *= problem.loss.is_separable
     return certify(problem, penalty_of(contest), contest.lambdas[: len(path)], path).gaps.max()

@@ -6,7 +6,6 @@ import numpy as np
 
 from regbench.arrays import Floats
 from regbench.features.rounding import FEWEST_ROWS, roundest
-from regbench.losses.risk_sets import RiskSets
 
 _MOST_KNOTS = 200
 
@@ -19,14 +18,10 @@ class BaselineHazard:
     values: Floats
 
     @staticmethod
-    def exact(y: Floats, weights: Floats, scores: Floats) -> BaselineHazard:
-        """Efron's estimate, with a step at each time of an event."""
-        sets = RiskSets(y, weights)
-        steps = sets.likelihood(scores).hazards * np.exp(-scores.max())
-        times, places = np.unique(sets.times, return_inverse=True)
-        values = np.append(0, np.bincount(places, steps).cumsum())
+    def of_steps(times: Floats, steps: Floats, end: float) -> BaselineHazard:
+        values = np.append(0, steps.cumsum())
         corners = np.column_stack([np.nextafter(times, -np.inf), times]).ravel()
-        return BaselineHazard(np.append(corners, np.abs(y).max()), values.repeat(2)[1:])
+        return BaselineHazard(np.append(corners, end), values.repeat(2)[1:])
 
     def rounded(self, event_times: Floats) -> BaselineHazard:
         """The same at round times with several events between them, so as to keep no row's own."""

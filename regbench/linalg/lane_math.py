@@ -123,7 +123,7 @@ for _name, _emit in {
     _define(getattr(operator, f"i{_name}"), _emit, 2)
 for _name, _sign in {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}.items():
     _define(getattr(operator, _name), _comparison(_sign), 2, MASK)
-for _function, _name in (abs, "fabs"), (np.abs, "fabs"), (np.log, "log"), (np.sqrt, "sqrt"):
+for _function, _name in (abs, "fabs"), (np.abs, "fabs"), (np.sqrt, "sqrt"):
     _define(_function, _llvm_function(_name), 1)
 _define(np.rint, _llvm_function("rint"), 1)
 _define(operator.neg, _instruction("fneg"), 1)
@@ -180,6 +180,21 @@ def _log1p(value: Lanes) -> Lanes:
     return exponent * _LN2 + ratio * _series(_ATANH_SERIES, ratio * ratio)
 
 
+def _log(value: Lanes) -> Lanes:
+    """As `_log1p`. LLVM's own would call the C library once for each lane."""
+    scaled = value * np.where(value < 1, 2.0**60, 0.5)  # clear of subnormals, and of overflow
+    exponent = _exponent(scaled * math.sqrt(2))
+    power = _power_of_two(exponent)
+    ratio, exponent = (
+        (scaled / power - 1) / (scaled / power + 1),
+        exponent - np.where(value < 1, 60, -1),
+    )
+    found = exponent * _LN2 + ratio * _series(_ATANH_SERIES, ratio * ratio)
+    return np.where(
+        (value > 0) & (value < np.inf), found, np.where(value == 0, -np.inf, np.sqrt(value))
+    )
+
+
 def _sign_of(value: Lanes) -> Lanes:
     return np.where(value > 0, 1, np.where(value < 0, -1, value))
 
@@ -190,5 +205,6 @@ def _implement(function: Any, implementation: Callable[..., Any]) -> None:
 
 
 _implement(np.exp, _exp)
+_implement(np.log, _log)
 _implement(np.log1p, _log1p)
 _implement(np.sign, _sign_of)

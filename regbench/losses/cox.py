@@ -11,14 +11,15 @@ from regbench.losses.ranking import concordance
 from regbench.losses.risk_sets import RiskSets, has_event
 from regbench.plugins import sealed
 
+_NOT_BY_ROW = "The partial likelihood has no term for a single row: see objective.cox_pass."
+
 
 @sealed
 @dataclass(frozen=True)
 class Cox(Loss):
     """A target is a time, with a minus sign if it is censored (see `signed_times`).
 
-    Each event is set against all the rows at risk, so the loss is no sum over rows: `RiskSets`
-    works it out. Its derivatives are a Poisson loss's, with the expected events for means.
+    Each event is set against all the rows at risk, so the loss is no sum over rows.
     """
 
     is_separable = False
@@ -27,10 +28,10 @@ class Cox(Loss):
     why_no_optimum = "Some level or range has no event, or has all the first ones"
 
     def formulas(self, score: Any, y: Any) -> Terms:
-        raise TypeError("The partial likelihood has no term for a single row.")
+        raise TypeError(_NOT_BY_ROW)
 
     def hessian(self, mean: Floats, y: Floats) -> Floats:
-        return mean
+        raise TypeError(_NOT_BY_ROW)
 
     def link(self, mean: Floats) -> Floats:
         return np.log(mean)
@@ -47,10 +48,12 @@ class Cox(Loss):
         return {}
 
     def fold_metrics(self, y: Floats, scores: Floats, weights: Floats) -> dict[str, float]:
-        sets = RiskSets(y, weights)
-        return {
-            "c_index": concordance(scores[0, sets.order], sets.weights, sets.events, sets.firsts)
-        }
+        sets = RiskSets.of(y, weights)
+        events, n_later = (
+            np.flatnonzero(has_event(y[sets.order])),
+            sets.starts.repeat(sets.ends - sets.starts),
+        )
+        return {"c_index": concordance(scores[0, sets.order], sets.weights, events, n_later)}
 
     def all_metrics(self, y: Floats, scores: Floats, weights: Floats) -> dict[str, float]:
         found = self.fold_metrics(y, scores, weights)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regbench.arrays import Floats, Indices
-from regbench.compiled import kernel, routine
+from regbench.compiled import inlined, kernel, kernel_on_demand, routine, whole_number
 from regbench.linalg.lanes import IN_REGISTERS, blank, each, load, packed, registers, store, unpack
 from regbench.linalg.sparse_products import Columns, add_column, correlate_lanes
 from regbench.objective.row_loss import Response, apply_loss, bind
@@ -56,15 +56,32 @@ def dense_pass(
         for k in range(outputs):
             for r in range(_TILE):
                 store(tile, r, load(residuals, k * count + r) if r < count else each(0.0))
-            for j in range(n_features):
-                total = load(gradients, k * n_features + j)
-                for r in range(_TILE):
-                    total += X[np.uint64(min(first + r, last)), j] * load(tile, r)
-                store(gradients, k * n_features + j, total)
+            _add_tile(gradients, k * n_features, n_features, X, first, tile)
     unpack(sums[:2], out.sums)
     unpack(sums[2:], out.intercept_gradients)
     unpack(gradients, out.gradients.reshape(len(coefs), -1))
     return means
+
+
+@kernel_on_demand
+def dense_correlations(X: Floats, residuals: Floats) -> Floats:
+    """Xᵀr, in lanes. BLAS is slow on so few vectors."""
+    products, tile = blank(X.shape[1]), registers()
+    for first in range(0, len(X), _TILE):
+        for r in range(_TILE):
+            store(tile, r, load(residuals, first + r) if first + r < len(X) else each(0.0))
+        _add_tile(products, whole_number(0), X.shape[1], X, first, tile)
+    return products
+
+
+@inlined
+def _add_tile(totals: Floats, start: int, count: int, X: Floats, first: int, tile: Floats) -> None:
+    last = len(X) - 1
+    for j in range(count):
+        total = load(totals, start + j)
+        for r in range(_TILE):
+            total += X[np.uint64(min(first + r, last)), j] * load(tile, r)
+        store(totals, start + j, total)
 
 
 @kernel

@@ -35,7 +35,7 @@ _EXPORTED_MEANS = (
     *("n_nonzero", "sparsity", "dof", "coef_sd", "support_precision", "support_recall"),
     *("support_f1", "coef_error", "relative_risk", "duality_gap", "fit_seconds", "mix"),
 )
-_MORE_MEANS = ("cv_mae", "cv_pr_auc", "cv_brier")
+_MORE_MEANS = ("cv_mae", "cv_pr_auc", "cv_brier", "cv_deviance_explained", "cv_c_index")
 EXPORTED = (
     *("dataset", "method", "penalty", "solver", "rank", "standing", "converged", "seeds"),
     *("cv_mse", "cv_mse_se", "cv_log_loss", "cv_log_loss_se"),

@@ -14,6 +14,7 @@ from scipy import sparse
 from regbench.arrays import Floats, Matrix
 from regbench.compiled import all_cached
 from regbench.losses.base import Loss
+from regbench.losses.cox import Cox
 from regbench.losses.logistic import Logistic
 from regbench.losses.softmax import Softmax
 from regbench.losses.squared import Squared
@@ -47,6 +48,11 @@ def compile_kernels() -> None:
 @cache
 def compile_block_kernels() -> None:
     _solve("active-set", replace(_task(np.asarray, Squared()), penalty=Mcp(factors=np.ones(3))))
+
+
+@cache
+def compile_cox_kernels() -> None:
+    _solve("active-set", _task(np.asarray, Cox()))
 
 
 class _Sharing(event.Listener):

@@ -23,6 +23,8 @@ def test_lanes_agree_with_numpy(name):
     formula, rng = numba.njit(FORMULAS[name]), np.random.default_rng(0)
     x, y = rng.choice([-1, 0, 1], (2, 200, 8)) * 10 ** rng.uniform(-12, 2.8, (2, 200, 8))
     x[0, 0] = 720
+    if name == "log":
+        x[0] = 1, 1 + 1e-9, 1 - 1e-9, 5e-324, 1.7e308, np.inf, -np.inf, np.nan
 
     @numba.njit
     def in_lanes(x, y):

@@ -8,7 +8,6 @@ import numpy as np
 from regbench.arrays import Floats
 from regbench.evaluation.folds import Folds
 from regbench.evaluation.workers import Workers
-from regbench.features.baseline_hazard import BaselineHazard
 from regbench.features.rounding import rounded_outwards
 from regbench.job import PenaltySpec
 from regbench.losses.risk_sets import has_event
@@ -17,6 +16,7 @@ from regbench.models.penalized.fitter import Fitter
 from regbench.models.penalized.methods import Curve, Method, make_method
 from regbench.models.penalized.tuning import Round, Tuning, tune
 from regbench.result import LinearModel
+from regbench.training.partial_likelihood import baseline_hazard
 from regbench.training.sample import Sample
 from regbench.training.training_set import TrainingSet
 
@@ -65,7 +65,7 @@ def linear_model(fit: PenalizedFit, is_stored: bool = True) -> LinearModel:
     hazard = None
     if not sample.loss.is_separable:
         y, (scores,) = sample.y[whole.rows], whole.scores(whole.rows, chosen)
-        hazard = BaselineHazard.exact(y, sample.weights[whole.rows], scores[0])
+        hazard = baseline_hazard(y, sample.weights[whole.rows], scores[0])
         hazard = hazard.rounded(y[has_event(y)]) if is_stored else hazard
     return LinearModel(
         coef, chosen.intercepts[0], whole.scaling.means, sample.features, smearing, largest, hazard

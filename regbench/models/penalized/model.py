@@ -25,7 +25,7 @@ from regbench.penalties.group_lasso import GroupLasso
 from regbench.recipes.curves import Curves
 from regbench.solvers.base import Needs, Solver
 from regbench.solvers.registry import load_solver, require_support
-from regbench.solvers.warmup import compile_block_kernels, compile_kernels
+from regbench.solvers.warmup import compile_block_kernels, compile_cox_kernels, compile_kernels
 from regbench.training.sample import Sample
 
 
@@ -80,6 +80,8 @@ class Penalized:
         compile_kernels()
         if loss.is_separable:
             row_loss(loss)
+        else:
+            compile_cox_kernels()
         if issubclass(self.needs.penalty, Bounded | GroupLasso):
             compile_block_kernels()
         for module in self.solver.imports:

@@ -17,7 +17,7 @@ from regbench.penalties.elastic_net import ElasticNet
 from regbench.penalties.norms import NormPenalty
 from regbench.solvers.active_set.blocks import BlockHessian, ConcaveModel, least_squares_by_blocks
 from regbench.solvers.active_set.dual import DualNewton
-from regbench.solvers.active_set.quadratic import minimise
+from regbench.solvers.active_set.quadratic import Factor, minimise
 from regbench.solvers.active_set.shared_hessian import SharedHessian
 from regbench.solvers.base import Solver, Task
 from regbench.solvers.pathwise.newton import newton_iterates
@@ -65,6 +65,7 @@ def _least_squares(task: Task) -> Path:
         problem.score_scale,
         # A lasso step is exact at no extra cost. An elastic net's last digits take more solves.
         task.tol * problem.null_loss / 100 if penalty.l2 else 0.0,
+        Factor.empty(problem.n_features),
     )
     return Path.of(coefs[:, np.newaxis])
 

@@ -6,6 +6,8 @@ any coefficient that reaches zero on the way, and admits those that violate thei
 Correlation between columns does not slow it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from regbench.arrays import Floats, Indices
@@ -26,6 +28,21 @@ _ULP = 1e-16
 _SMALL_GAP = 1e-9  # relative; rounding is not allowed to excuse a larger one
 
 
+class Factor(NamedTuple):
+    """The active set and its Cholesky factor, which serve any call with the same Hessian."""
+
+    upper: Floats
+    active: Indices
+    signs: Floats  # only the active have one
+    built_for: Floats  # one number: the rate of L2 in the factor
+
+    @staticmethod
+    def empty(size: int) -> Factor:
+        return Factor(
+            np.empty((size, size + 1)), np.empty(size, np.intp), np.zeros(size), np.zeros(1)
+        )
+
+
 @kernel
 def minimise(
     hessian: Floats,
@@ -36,6 +53,7 @@ def minimise(
     starts: Floats,
     scale: float,
     max_gap: float,
+    factor: Factor,
 ) -> Floats:
     """One solution for each pair of rates.
 
@@ -45,23 +63,24 @@ def minimise(
     """
     n_coefs = len(factors)
     solutions = np.empty((len(l1_rates), n_coefs))
-    upper, active = np.empty((n_coefs, n_coefs + 1)), np.empty(n_coefs, np.intp)
-    coef, signs = np.zeros(n_coefs), np.zeros(n_coefs)  # only the active have a sign
+    upper, active, signs, built_for = factor.upper, factor.active, factor.signs, factor.built_for[0]
+    coef, first, size = np.zeros(n_coefs), whole_number(0), whole_number(0)
     gradient, forecast, earlier = np.zeros(n_coefs), np.zeros(n_coefs), np.zeros(n_coefs)
     residual, ridges = np.empty(n_coefs), np.zeros(n_coefs)  # `ridges` are those in the factor
     column_sds, least_ridge, least_l1 = np.empty(n_coefs), 1e300, 1e300
     for j in range(n_coefs):
+        size, ridges[j] = size + (signs[j] != 0), built_for * factors[j]
         column_sds[j] = np.sqrt(max(hessian[j, j], 0.0))
         least_ridge = min(least_ridge, factors[j] / hessian[j, j]) if column_sds[j] else least_ridge
         least_l1 = min(least_l1, factors[j] / column_sds[j]) if column_sds[j] else least_l1
-    first = size = whole_number(0)
-    built_for = 0.0
 
     for fit in range(len(l1_rates)):
         l1, l2, offset = l1_rates[fit], l2_rates[fit], linear[min(fit, len(linear) - 1)]
-        is_stale = fit == 0 or _has_drifted(upper, active[:size], factors, built_for, l2)
+        is_stale = (fit == 0 and size == 0) or _has_drifted(
+            upper, active[:size], factors, built_for, l2
+        )
         if is_stale:  # aim a little ahead, since the rates fall
-            built_for = max(l2 / np.sqrt(MAX_DRIFT), l2_rates[-1])
+            built_for = max(l2 / np.sqrt(MAX_DRIFT), min(l2, l2_rates[-1]))
             for j in range(n_coefs):
                 ridges[j] = built_for * factors[j]
         if fit < len(starts):
@@ -129,6 +148,7 @@ def minimise(
                 _set_residual(residual, active, first, size, gradient, coef, signs, factors, l1, l2)
         for j in range(n_coefs):
             solutions[fit, j] = coef[j]
+    factor.built_for[0] = built_for
     return solutions
 
 

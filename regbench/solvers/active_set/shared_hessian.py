@@ -5,7 +5,7 @@ import numpy as np
 from regbench.arrays import Floats
 from regbench.objective.hessian import loss_hessian
 from regbench.solvers.active_set.hessian_sweeps import sweep
-from regbench.solvers.active_set.quadratic import minimise
+from regbench.solvers.active_set.quadratic import Factor, minimise
 from regbench.solvers.base import Task
 from regbench.solvers.pathwise.newton import NewtonState
 from regbench.solvers.pathwise.working_set import kkt_ratios
@@ -23,6 +23,7 @@ class SharedHessian:
         self._factors = np.append(0.0, task.penalty.factors)
         self._working = np.arange(0)
         self._hessian: Floats = np.empty((0, 0))
+        self._factor = Factor.empty(0)
         self._age = 0  # in steps
         self._budget = -1.0  # each step uses up the share of the error that it leaves
         self._failures = 0
@@ -58,6 +59,7 @@ class SharedHessian:
         problem = self._task.problem.rows
         self._hessian = loss_hessian(problem, means, is_working, self._may_approximate)
         self._working, self._age = is_working.ravel().nonzero()[0], 0
+        self._factor = Factor.empty(len(self._working))
         # The more passes over the rows a Hessian costs, the longer it is kept.
         passes = 1 + len(self._working) ** 2 / (64 * is_working.size)
         self._budget = 0.25 * passes**0.5
@@ -67,12 +69,22 @@ class SharedHessian:
         rates = state.rates.take(state.moving, 0)
         hessian, factors = self._hessian, self._factors.take(self._working, mode="wrap")
         self._sweeps_suffice &= self._may_approximate
-        if self._sweeps_suffice and sweep(hessian, gradients, start, rates, factors):
+        is_mostly_active = 2 * np.count_nonzero(start) > start.size  # sweeps pay for the others too
+        if (
+            self._sweeps_suffice
+            and is_mostly_active
+            and sweep(hessian, gradients, start, rates, factors)
+        ):
             return start
-        self._sweeps_suffice, problem = False, self._task.problem
+        self._sweeps_suffice &= not is_mostly_active
+        problem = self._task.problem
         gap = self._task.tol * problem.null_loss / 100 * self._may_approximate
-        l1_rates, l2_rates = rates.T.copy()
-        linear = start @ hessian - gradients
+        # Back and forth along the λ, so that each call starts where the last one left the factor.
+        order = slice(None, None, 1 if self._age % 2 else -1)
+        (l1_rates, l2_rates), start = rates[order].T.copy(), start[order].copy()
+        linear = start @ hessian - gradients[order]
         # Near separation, the residuals are as small as the curvature.
         scale = min(100 * hessian[0, 0] ** 0.5 * problem.score_scale, problem.residual_scale)
-        return minimise(hessian, linear, l1_rates, l2_rates, factors, start, scale, gap)
+        return minimise(
+            hessian, linear, l1_rates, l2_rates, factors, start, scale, gap, self._factor
+        )[order]

@@ -16,6 +16,7 @@ from regbench.solvers.active_set.blocks import moves
 from regbench.solvers.active_set.blocks.line_search import line_search
 from regbench.solvers.active_set.blocks.moves import Blocks
 from regbench.solvers.active_set.quadratic import ROUNDING
+from regbench.solvers.pathwise.warm_start import secant_step
 
 _COORDINATES_A_STEP = 20  # a new factor costs about as much as one step for each so many
 _MAX_STALLS = 12  # steps near rounding error that find no smaller residual
@@ -40,6 +41,13 @@ def minimise_blocks(
 
     for fit in range(len(rates)):
         l1, l2, offset = rates[fit, 0], rates[fit, 1], linear[min(fit, len(linear) - 1)]
+        if n_blocks < n_coefs and fit > len(starts) and rates[fit - 2, 0] > rates[fit - 1, 0]:
+            moves.extrapolate(
+                coef,
+                solutions[fit - 2],
+                blocks,
+                secant_step(rates[fit - 2, 0], rates[fit - 1, 0], l1),
+            )
         magnitude = 0.0
         for j in range(n_coefs):
             if fit < len(starts):

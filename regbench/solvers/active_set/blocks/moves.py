@@ -1,4 +1,4 @@
-"""Moves of single blocks, into the active set and out of it. Each lowers the objective."""
+"""Moves of single blocks, into the active set and out of it."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from regbench.arrays import Floats, Indices
 from regbench.compiled import routine
 from regbench.linalg.dense import add_multiple, dot
 from regbench.penalties.norms import least_subgradient, norm_slope
+from regbench.solvers.pathwise.warm_start import extrapolated
 
 
 class Blocks(NamedTuple):
@@ -138,6 +139,17 @@ def leave_if_no_worse(
         add_multiple(gradient, -coef[j], hessian[j])
         coef[j] = 0.0
     return True
+
+
+@routine
+def extrapolate(coef: Floats, before: Floats, blocks: Blocks, step: float) -> None:
+    """A warm start for groups, whose path is curved. One that would turn about stays put."""
+    for block in range(len(blocks.edges) - 1):
+        first, end = blocks.edges[block], blocks.edges[block + 1]
+        squares = dot(coef[first:end], coef[first:end])
+        if extrapolated(dot(before[first:end], coef[first:end]), squares, step) > 0:
+            for j in range(first, end):
+                coef[j] = extrapolated(before[j], coef[j], step)
 
 
 @routine
