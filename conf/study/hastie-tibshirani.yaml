@@ -1,5 +1,5 @@
 # @package _global_
-# Lasso against relaxed lasso from weak signal to strong (Hastie, Tibshirani and Tibshirani 2017)
+# The lasso and its refinements, from weak signal to strong (Hastie, Tibshirani and Tibshirani 2017)
 #
 # This is their medium size. The others, as n_samples, n_features and n_informative, are
 # (100, 10, 5), (50, 1000, 5) and (100, 1000, 10). They also use the correlations 0 and 0.7, and
@@ -18,7 +18,7 @@ hydra:
       dataset.correlation: 0.35
       dataset.pattern: first
       dataset.snr: logspace(0.05,6,10)
-      penalty: lasso,relaxed-lasso,adaptive-lasso
+      penalty: lasso,relaxed-lasso,adaptive-lasso,mcp,scad
       seed: range(10)
 
 study:

@@ -8,7 +8,7 @@ hydra:
   sweeper:
     params:
       dataset.correlation: 0,0.5,0.8,0.9,0.95,0.99
-      penalty: none,ridge,lasso,elastic-net
+      penalty: none,ridge,lasso,elastic-net,group-lasso
       seed: range(20)
 
 study:
@@ -20,4 +20,4 @@ study:
     relative_risk: relative risk
     coef_sd: spread between folds
     support_recall: share of true features kept
-  shown: [lasso, elastic-net, ridge]
+  shown: [lasso, elastic-net, group-lasso]
