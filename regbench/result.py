@@ -141,7 +141,14 @@ class ClassDiagnostics:
     confusion: Floats  # weights by (true, likeliest) class, in one repeat. NaN for a few rows
 
 
-Diagnostics = BinnedPredictions | ClassDiagnostics
+@dataclass(frozen=True)
+class SurvivalCurves:
+    """What became of the rows in each third of the held-out risk."""
+
+    hazards: dict[str, BaselineHazard]  # Nelson–Aalen's, by the third's name
+
+
+Diagnostics = BinnedPredictions | ClassDiagnostics | SurvivalCurves
 
 
 @dataclass(frozen=True)
@@ -175,7 +182,7 @@ class Result:
         Sentences on the fit, such as a λ on the grid's edge or a missed tolerance.
     cautions : tuple of str
         Sentences on what in the data would mislead, each with its remedy.
-    diagnostics : BinnedPredictions, ClassDiagnostics or None
+    diagnostics : BinnedPredictions, ClassDiagnostics, SurvivalCurves or None
         The held-out predictions, in bins of five rows or more. A sweep's jobs have none.
     held_out : HeldOutRows or None
         The same, row by row.

@@ -106,6 +106,8 @@ def test_losses_and_models_share_a_leaderboard_by_mse(claims):
     assert table.index[0] == "lasso loss=poisson"
     assert len(table) == 5 and set(table.metric) == {"mse"}
     assert_allclose(table.difference[1:], table.cv_mse[1:] - table.cv_mse.iloc[0])
+    regbench.compare("report=report.html")
+    assert "Other losses are left out" in Path("report.html").read_text()
     alone = regbench.sweep(*CLAIMS, "loss=poisson", "penalty=lasso,ridge", "workers=1", data=claims)
     assert set(alone.metric) == {"deviance"}
 
@@ -175,7 +177,7 @@ def test_survival_comes_from_the_store_without_any_rows_time(lives, cli, store):
     (stored,) = store.search(names.FITS)
     knots = Predictor.from_json(store.read_artifact(stored, "model.json")).model.hazard.times
     assert not np.isin(knots, lives.time).any()
-    assert np.histogram(lives.time[lives.died == 1], knots)[0].min() >= 5
+    assert np.histogram(lives.time[lives.died == 1], knots)[0][:-1].min() >= 5
     assert "C-index" in served_page(store, stored, None)
 
 
@@ -187,6 +189,18 @@ def test_a_model_of_format_3_still_opens():
     risks = stored.loss.predictions(stored.scores(np.array([[1.0, 0, -1]]), offsets=np.ones(1)))
     assert_allclose(np.log(risks), stored.model.intercept + stored.model.coef @ [1, 0, -1] + 1)
     assert 0 < stored.survival(risks, [4]).item() < stored.survival(risks, [2]).item() < 1
+
+
+def test_survival_is_drawn_by_thirds_of_the_held_out_risk(lives):
+    result = regbench.run(*TIMES, "lambda=0.1", data=lives)
+    rows = lives[result.predictions.prediction >= result.predictions.prediction.quantile(2 / 3)]
+    hazard = result.diagnostics.hazards["highest"]
+    steps = [  # Nelson–Aalen, with tied events one after another
+        1 / ((rows.time >= time).sum() - k)
+        for time in np.unique(rows.time[rows.time <= hazard.times[2]])
+        for k in range(rows.died[rows.time == time].sum())
+    ]
+    assert hazard.values[2] == pytest.approx(sum(steps))
 
 
 def test_folds_are_balanced_in_events(lives):

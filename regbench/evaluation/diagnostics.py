@@ -1,4 +1,4 @@
-"""What held-out predictions look like, in bins: residuals, or the curves of a classifier."""
+"""What held-out predictions look like, in bins: residuals, a classifier's curves, or survival."""
 
 import math
 from itertools import pairwise
@@ -11,7 +11,15 @@ from regbench.arrays import Floats, Indices
 from regbench.evaluation.bins import Binning
 from regbench.evaluation.predictions import Predictions, held_out
 from regbench.features.rounding import FEWEST_ROWS
-from regbench.result import BinnedPredictions, ClassCurves, ClassDiagnostics, Diagnostics
+from regbench.losses.risk_sets import has_event
+from regbench.result import (
+    BinnedPredictions,
+    ClassCurves,
+    ClassDiagnostics,
+    Diagnostics,
+    SurvivalCurves,
+)
+from regbench.training.partial_likelihood import baseline_hazard
 from regbench.training.sample import Sample
 
 MOST_BINS = 40  # more would crowd their error bars
@@ -47,9 +55,21 @@ def diagnose(sample: Sample, predictions: Predictions) -> Diagnostics | None:
         len(predictions) > 1 or sample.copies is not None,
     )
     n_rows = np.count_nonzero(np.bincount(held.rows))
-    if n_rows < 2 * FEWEST_ROWS or not sample.loss.is_separable:
+    if n_rows < 2 * FEWEST_ROWS:
         return None
+    if not sample.loss.is_separable:
+        return _of_times(sample, predictions)
     return (_of_numbers if predicted.ndim == 1 else _of_classes)(held, predicted, int(n_rows))
+
+
+def _of_times(sample: Sample, predictions: Predictions) -> SurvivalCurves | None:
+    rows, (scores,) = held_out(predictions[:1])
+    thirds, hazards = np.digitize(scores, np.quantile(scores, [1 / 3, 2 / 3])), {}
+    for third, name in enumerate(("lowest", "middle", "highest")):
+        y, weights = sample.y[own := rows[thirds == third]], sample.weights[own]
+        if has_event(y).sum() >= FEWEST_ROWS:
+            hazards[name] = baseline_hazard(y, weights, np.zeros(len(y))).rounded(y[has_event(y)])
+    return SurvivalCurves(hazards) if len(hazards) > 1 else None
 
 
 def _of_numbers(held: _HeldOut, predicted: Floats, n_rows: int) -> BinnedPredictions | None:

@@ -33,9 +33,7 @@ class BaselineHazard:
             if n_since >= size and n_left >= FEWEST_ROWS:
                 knots.append(roundest(time, np.nextafter(later, 0)))
                 n_since = 0
-        end = self.times[-1]
-        knots.append(roundest(max(times[-1], 0.98 * end), 1.02 * end))
-        knots = sorted(set(knots))
+        knots = sorted({*knots, *(roundest(end, 1.1 * end) for end in (times[-1], self.times[-1]))})
         values = np.interp(knots, self.times, self.values)
         if np.count_nonzero(event_times == 0) < FEWEST_ROWS:
             values[0] = 0

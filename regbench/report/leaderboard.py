@@ -127,7 +127,9 @@ def leaderboards(runs: Iterable[FinishedRun]) -> list[Leaderboard]:
     """`runs` come newest first. Of two runs of the same job, the newer counts."""
     groups = by_data(runs)
     problems = [_named_by_file(group[0].problem) for group in groups]
-    titles = labels(problems, "dataset", always=("dataset.target", "loss", "cv.metric"))
+    titles = labels(
+        problems, "dataset", always=("dataset.target", "dataset.family", "loss", "cv.metric")
+    )
     boards = []
     for title, group in zip(titles, groups, strict=True):
         if titles.count(title) > 1:  # the data was changed in between

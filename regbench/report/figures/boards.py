@@ -82,8 +82,11 @@ def _drawn(board: Leaderboard, look: _Look) -> Iterator[tuple[Axes, str]]:
     paths = [(entry, path) for entry, path in paths if fits.has_curve(path)]
     if paths:
         axes = single_axes("Cross-validation curves", CHART_SIZE)
-        _draw_cv_curves(axes, paths, look, board.loss_name)
-        yield axes, f"{_seed(paths[0][0])} Rings mark the chosen λ; the table's scores are nested."
+        # One loss's deviance cannot be drawn beside another's.
+        alike = [pair for pair in paths if _measure(pair[0]) == _measure(paths[0][0])]
+        _draw_cv_curves(axes, alike, look, paths[0][0].tuned_metric.loss_label)
+        caption = f"{_seed(paths[0][0])} Rings mark the chosen λ; the table's scores are nested."
+        yield axes, caption + " Other losses are left out." * (len(alike) < len(paths))
 
     histories = [
         (look.name(entry), history, look.colour[entry.label])
@@ -113,6 +116,10 @@ def _spread_rings(axes: Axes, rings: Sequence[Line2D]) -> None:
 
 def _seed(entry: Entry) -> str:
     return f"Seed {entry.runs[0].seed}."
+
+
+def _measure(entry: Entry) -> object:
+    return entry.runs[0].loss_params if entry.tuned_metric.name == "deviance" else None
 
 
 def _fit_error_scale(axes: Axes, errors: Sequence[float], loss_name: str) -> None:

@@ -12,11 +12,11 @@ from regbench.arrays import Floats
 from regbench.features.rounding import FEWEST_ROWS
 from regbench.report.columns import column_format
 from regbench.report.figures.canvas import panels, plain_ticks, wrapped
-from regbench.report.figures.legends import legend_above
+from regbench.report.figures.legends import legend_above, legend_below
 from regbench.report.labels import shortened_apart
 from regbench.report.palette import INK, MUTED, PALETTE
 from regbench.report.text import counted, shortened
-from regbench.result import BinnedPredictions, ClassCurves, ClassDiagnostics, Result
+from regbench.result import BinnedPredictions, ClassCurves, ClassDiagnostics, Result, SurvivalCurves
 
 _MOST_NUMBERED = 12  # classes, beyond which a cell has no room for its count
 _MOST_NAMED = 25
@@ -30,6 +30,9 @@ def draw_held_out(result: Result, title: str) -> Axes:
     if isinstance(found, BinnedPredictions):
         axes = panels(2, size=(4.2, 3.9))
         note = _draw_numbers(axes, found, wrapped(shortened(schema.target_name, 70), 2.8, 9.5))
+    elif isinstance(found, SurvivalCurves):
+        axes = panels(1, size=(6, 4.2))
+        note = _draw_survival(axes[0], found, shortened(schema.target_name, 70))
     else:
         assert found and schema.classes
         axes = panels(4, 2, size=(4.4, 3.9)) if found.curves else panels(1, size=(6, 5))
@@ -38,6 +41,18 @@ def draw_held_out(result: Result, title: str) -> Axes:
     room = figure.bbox.width / figure.dpi - 0.3
     figure.supxlabel(wrapped(f"{title}. {note}", room, 9), x=0.015, ha="left", size=9, color=MUTED)
     return axes[0]
+
+
+def _draw_survival(axes: Axes, found: SurvivalCurves, target: str) -> str:
+    entries = [
+        (axes.plot(hazard.times, np.exp(-hazard.values))[0], f"{name} third")
+        for name, hazard in found.hazards.items()
+    ]
+    axes.set(xlabel=target, ylabel="share with no event", ylim=(0, 1.02))
+    axes.set_title("Survival by held-out risk")
+    plain_ticks(axes.xaxis)
+    legend_below(axes, entries)
+    return f"Lines join times with {FEWEST_ROWS} or more events between them."
 
 
 def _draw_numbers(axes: Sequence[Axes], bins: BinnedPredictions, target: str) -> str:

@@ -70,7 +70,10 @@ def board_layout(
 def fits_layout() -> Json:
     """Newest first, and never by error, since they may be on any data."""
     params = (f"params.`{key}`" for key in ("dataset.target", "penalty", "solver", "seed"))
-    metrics = (f"metrics.`{key}`" for key in ("cv_mse", "cv_log_loss", "lambda", "n_nonzero"))
+    metrics = (
+        f"metrics.`{key}`"
+        for key in ("cv_mse", "cv_log_loss", "cv_deviance", "lambda", "n_nonzero")
+    )
     return _layout(names.FITS, None, [*params, *metrics, f"tags.`{names.CONVERGED}`"])
 
 

@@ -46,7 +46,7 @@ def _paths(board: Leaderboard, entries: Sequence[Entry]) -> dict[Entry, Lines]:
         run = entry.runs[0]
         own = entry.errors[0], run.metrics.get("n_nonzero", math.nan)
         levels[entry] = dict(zip((error, layout.NONZERO), own, strict=True))
-        if "lambda_min" in run.metrics:  # λ was tuned
+        if "lambda_min" in run.metrics and not run.is_ranked_by_mse:  # λ was tuned for this error
             curves = path_curves(run.path(), _POINTS).values()
             found[entry] = dict(zip((layout.LAMBDA, error, layout.NONZERO), curves, strict=True))
     return _with_levels(found, layout.LAMBDA, levels)
