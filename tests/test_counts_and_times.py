@@ -105,6 +105,9 @@ def test_losses_and_models_share_a_leaderboard_by_mse(claims):
     table = regbench.sweep(*CLAIMS, *axes, "penalty=lasso", data=claims).set_index("method")
     assert table.index[0] == "lasso loss=poisson"
     assert len(table) == 5 and set(table.metric) == {"mse"}
+    assert table.cv_mse.baseline == pytest.approx(
+        regbench.run(*CLAIMS, data=claims).metrics["baseline_mse"]
+    )
     assert_allclose(table.difference[1:], table.cv_mse[1:] - table.cv_mse.iloc[0])
     regbench.compare("report=report.html")
     assert "Other losses are left out" in Path("report.html").read_text()
@@ -181,6 +184,35 @@ def test_survival_comes_from_the_store_without_any_rows_time(lives, cli, store):
     assert "C-index" in served_page(store, stored, None)
 
 
+@pytest.mark.parametrize("step", [0.01, 12])
+def test_a_stored_hazard_keeps_only_the_times_that_many_share(step, lives):
+    lives["time"] = step * np.ceil((lives.time.clip(upper=9) + np.arange(160) / 160) / step**0.25)
+    result = regbench.run(*TIMES, "penalty=none", data=lives)
+    shared = [time for time, count in lives.groupby("time").died.sum().items() if count >= 5]
+    assert {*result.model.hazard.times} & {*lives.time} == {*shared} != set()
+    exact = PenalizedCox("none").fit(lives[COLUMNS], lives[["time", "died"]])
+    stored = result.predict(lives, times=shared).drop(columns="prediction")
+    assert_allclose(stored, exact.predict_survival(lives[COLUMNS], shared))
+
+
+def test_counted_times_keep_efrons_ties(workdir):
+    table = pd.DataFrame({"x": [0, 1] * 3, "time": [1, 1, 2, 2, 3, 3], "died": [1] * 4 + [0] * 2})
+    counts, words = np.array([10, 30, 15, 20, 25, 5]), (*TIMES[:2], "penalty=none", "cv.folds=2")
+    cases = table.loc[table.index.repeat(counts * 1000)]
+    exact = PenalizedCox("none").fit(cases[["x"]], cases[["time", "died"]])
+    counted = regbench.run(*words, "dataset.count=n", data=table.assign(n=counts * 1000))
+    assert_allclose(counted.model.coef[0], exact.coef_)
+    with pytest.raises(InputError, match="common factor"):
+        regbench.run(*words, "dataset.count=n", data=table.assign(n=counts * 10**6))
+
+
+def test_a_wild_cell_leaves_the_scores_finite(claims):
+    claims.loc[7, "a"] = 9999
+    result = regbench.run(*CLAIMS, "loss=poisson", "lambda=0.01", data=claims)
+    assert 1e50 < result.metrics["cv_deviance"] < np.inf
+    assert "Of 120 rows, lines 8, 74 make 99%" in " ".join(result.cautions)
+
+
 def test_a_model_of_format_3_still_opens():
     """The file stands for users' stores, so it is never regenerated."""
     stored = Predictor.from_json(
@@ -232,6 +264,7 @@ def test_an_event_may_be_spelt_in_other_ways(spelling, words, lives, cli):
         ({}, "loss=cox dataset.exposure=null", "Give dataset.event"),
         ({}, "dataset.count=a", "'a', line 2 .* no count of cases"),
         ({}, "penalty.lower={b:1} penalty.upper=0", "bounds of 'b' cross"),
+        ({}, "loss=poisson penalty.lower={b:9}", "bound 9 on 'b' forces .* are logarithms"),
         ({}, "penalty.lower={z:1}", "No feature 'z' to give a bound"),
         ({}, "penalty=group-lasso penalty.lower=0", "takes no bounds"),
         ({}, "features=curves penalty.upper=0", "would not hold its curve"),
@@ -268,7 +301,9 @@ def test_bad_times_are_explained(change, words, message, lives):
 def test_a_level_of_zeros_has_no_optimum_unless_something_holds_it(claims):
     X = claims[COLUMNS].assign(idle=(claims.claims == 0) & (claims.c > 0)).astype(float)
     for options in {"penalty": "none"}, {"penalty_factors": {"idle": 0}}:
-        with pytest.raises(InputError, match=r"target is 0 in every row .* no optimum exists"):
+        with pytest.raises(
+            InputError, match=r"target is 0 in every row .* no optimum exists.* 'idle'"
+        ):
             PenalizedRegressor(loss="poisson", **options).fit(X, claims.claims)
     with pytest.warns(UserWarning, match="MCP spares large coefficients, so no optimum exists"):
         PenalizedRegressor("mcp", loss="poisson", lam=0.01).fit(X, claims.claims)

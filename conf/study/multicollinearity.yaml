@@ -20,4 +20,4 @@ study:
     relative_risk: relative risk
     coef_sd: spread between folds
     support_recall: share of true features kept
-  shown: [lasso, elastic-net, group-lasso]
+  shown: [lasso, elastic-net, group-lasso, ridge]

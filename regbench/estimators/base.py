@@ -174,8 +174,8 @@ class PenalizedEstimator(BaseEstimator):
         else:
             X, y = validate_data(self, X, y, **checks)
         weights, offset = (
-            _by_row("sample_weight", weights, len(y)),
-            _by_row("offset", offset, len(y)),
+            by_row("sample_weight", weights, len(y)),
+            by_row("offset", offset, len(y)),
         )
         require_flag("standardize", self.standardize)
         require_flag("missing_flags", self.missing_flags or False)
@@ -268,6 +268,7 @@ class PenalizedEstimator(BaseEstimator):
             own_loss=self._loss(),
             target_columns=self._target_columns,
         )
+        self._has_offset = sample.offsets is not None
         self.effects_ = self.importances_ = None
         if model.features or sample.encoding:
             own = sample.X, sample.weights, sample.names, sample.encoding
@@ -281,23 +282,27 @@ class PenalizedEstimator(BaseEstimator):
     def _scores(self, X: Any, offset: Any) -> Floats:
         """Of shape (outputs, rows)."""
         check_is_fitted(self)
+        if self._has_offset and offset is None:
+            warnings.warn(
+                "The model was fitted with an offset. Give one, or offset=0.", stacklevel=3
+            )
         coef = np.delete(np.atleast_2d(self.coef_), self._unused, axis=1)
         model = replace(self._predictor.model, coef=coef, intercept=np.atleast_1d(self.intercept_))
         predictor = replace(self._predictor, model=model)
         if not predictor.table_encoding:
             checks = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": "allow-nan"}
             X = validate_data(self, X, reset=False, **checks)
-            return predictor.scores(X, offsets=_by_row("offset", offset, X.shape[0]))
+            return predictor.scores(X, offsets=by_row("offset", offset, X.shape[0]))
 
         if not hasattr(X, "infer_objects"):
             raise InputError("This model was fitted to text or dates, so X must be a DataFrame.")
         rows = rows_from_frame(predictor, X)
         for note in rows.notes:
             warnings.warn(note, stacklevel=3)
-        return predictor.scores(rows.X, rows.level_effects, _by_row("offset", offset, len(X)))
+        return predictor.scores(rows.X, rows.level_effects, by_row("offset", offset, len(X)))
 
 
-def _by_row(key: str, given: Any, n_rows: int) -> Floats | None:
+def by_row(key: str, given: Any, n_rows: int) -> Floats | None:
     if given is None:
         return None
     given = np.full(n_rows, given) if np.isscalar(given) else given

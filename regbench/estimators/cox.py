@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 
 from regbench.arrays import Floats
 from regbench.errors import InputError
-from regbench.estimators.base import PenalizedEstimator
+from regbench.estimators.base import PenalizedEstimator, by_row
 from regbench.estimators.docstrings import documented
 from regbench.losses.risk_sets import has_event, signed_times
 from regbench.schema import TargetColumns
@@ -46,6 +46,8 @@ class PenalizedCox(PenalizedEstimator):
         return tags
 
     def _flat(self, y: Any) -> Floats:
+        if len(fields := np.asarray(y).dtype.names or ()) == 2:  # scikit-survival's, event first
+            y = np.column_stack([y[name] for name in fields[::-1]])
         if (y := np.asarray(y, float)).ndim != 2 or y.shape[1] != 2:
             raise InputError(f"y needs two columns, as in np.c_[time, event], not shape {y.shape}.")
         times, events = y.T
@@ -110,5 +112,8 @@ class PenalizedCox(PenalizedEstimator):
         scores, times = self._scores(X, None), self._flat(y)
         if len(times) != scores.shape[1]:
             raise InputError(f"y has {len(times)} rows, and X {scores.shape[1]}.")
-        weights = np.ones(len(times)) if sample_weight is None else np.asarray(sample_weight, float)
+        weights = by_row(
+            "sample_weight", 1.0 if sample_weight is None else sample_weight, len(times)
+        )
+        assert weights is not None
         return self._predictor.loss.fold_metrics(times, scores, weights)["c_index"]

@@ -70,7 +70,7 @@ class PenalizedRegressor(RegressorMixin, PenalizedEstimator):
         ----------
         X : {array-like, DataFrame, sparse matrix} of shape (n_samples, n_features)
         offset : array-like of shape (n_samples,), optional
-            Without it, a model that was fitted with log exposures predicts for an exposure of 1.
+            For a model that was fitted with log exposures, 0 gives rates.
 
         Returns
         -------

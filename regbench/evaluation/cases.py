@@ -14,6 +14,7 @@ from regbench.errors import InputError
 from regbench.job import FoldSpec
 
 _MOST_CASES, _MOST_ENTRIES = 100_000, 5_000_000  # to write out
+_MOST_TIMED_ENTRIES, _FEWEST_COLUMNS = 50_000_000, 50  # a row's risks take as much as so many
 _CELLS_A_FOLD = 5  # where they have to be dealt more than once
 _STREAM = 0xCA5E
 
@@ -25,7 +26,14 @@ def with_cases(dataset: Dataset, cv: FoldSpec, seed: int) -> Dataset:
         raise InputError(f"dataset.count gives {total} cases in all. It takes at least two.")
     width, cells = dataset.X.size / len(counts), None
     if counts.max() <= 1 or (total <= _MOST_CASES and total * width <= _MOST_ENTRIES):
-        rows, sizes = np.arange(len(counts)).repeat(counts.astype(np.intp)), np.ones(total)
+        rows, sizes = _written_out(counts)
+    elif dataset.schema.target_columns.event:  # Efron's rule counts the tied cases one by one
+        if total * max(width, _FEWEST_COLUMNS) > _MOST_TIMED_ENTRIES:
+            raise InputError(
+                f"Cox's model takes its cases one by one, and {total:,} are too many. Divide the "
+                "counts by a common factor, and round them."
+            )
+        rows, sizes = _written_out(counts)
     elif cv.name == "loo":
         raise InputError(f"cv=loo would take {total:,} fits, one for each case. Use cv=kfold.")
     elif cv.name == "kfold":
@@ -40,6 +48,11 @@ def with_cases(dataset: Dataset, cv: FoldSpec, seed: int) -> Dataset:
     return replace(
         _taken(dataset, rows, sizes), schema=replace(dataset.schema, n_samples=total), cells=cells
     )
+
+
+def _written_out(counts: Floats) -> tuple[Indices, Floats]:
+    rows = np.arange(len(counts)).repeat(counts.astype(np.intp))
+    return rows, np.ones(len(rows))
 
 
 def _taken(dataset: Dataset, rows: Indices, sizes: Floats) -> Dataset:

@@ -48,9 +48,11 @@ def _outliers(dataset: Dataset, sample: Sample, predictions: Predictions) -> Ite
     if dataset.schema.classes or dataset.counts is not None or len(rows) <= 2 * _MOST_OUTLIERS:
         return
     errors = sample.weights[rows] * sample.loss.row_losses(sample.y[rows], scores)
-    worst = np.argsort(-errors)[: min(_MOST_OUTLIERS, len(rows) // 10)]
+    order = np.argsort(-errors)
+    worst = order[: min(_MOST_OUTLIERS, len(rows) // 10)]
     totals = errors[worst].cumsum()
-    others = (errors.sum() - totals) / (len(rows) - 1 - np.arange(len(worst)))
+    # Summed apart, since one huge error would leave nothing of them in a difference.
+    others = np.array([errors[order[1 + place :]].mean() for place in range(len(worst))])
     count = 1 + np.flatnonzero(errors[worst] > _OUTLYING**2 * others).max(initial=-1)
     if not count or not errors.sum() / 2 < totals[count - 1] < np.inf:
         return

@@ -68,7 +68,7 @@ def _of_times(sample: Sample, predictions: Predictions) -> SurvivalCurves | None
     for third, name in enumerate(("lowest", "middle", "highest")):
         y, weights = sample.y[own := rows[thirds == third]], sample.weights[own]
         if has_event(y).sum() >= FEWEST_ROWS:
-            hazards[name] = baseline_hazard(y, weights, np.zeros(len(y))).rounded(y[has_event(y)])
+            hazards[name] = baseline_hazard(y, weights, np.zeros(len(y))).rounded(y)
     return SurvivalCurves(hazards) if len(hazards) > 1 else None
 
 

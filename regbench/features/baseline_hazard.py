@@ -6,6 +6,7 @@ import numpy as np
 
 from regbench.arrays import Floats
 from regbench.features.rounding import FEWEST_ROWS, roundest
+from regbench.losses.risk_sets import has_event
 
 _MOST_KNOTS = 200
 
@@ -23,21 +24,31 @@ class BaselineHazard:
         corners = np.column_stack([np.nextafter(times, -np.inf), times]).ravel()
         return BaselineHazard(np.append(corners, end), values.repeat(2)[1:])
 
-    def rounded(self, event_times: Floats) -> BaselineHazard:
-        """The same at round times with several events between them, so as to keep no row's own."""
-        times, counts = np.unique(event_times, return_counts=True)
-        size = max(FEWEST_ROWS, len(event_times) // _MOST_KNOTS)
-        knots, n_left, n_since = [0.0], len(event_times), 0
-        for time, later, count in zip(times, times[1:], counts, strict=False):
+    def rounded(self, y: Floats) -> BaselineHazard:
+        """The same at round times with several events between them, so as to keep no row's own.
+        A time that so many events share keeps its step."""
+        times, places = np.unique(np.abs(y), return_inverse=True)
+        counts = np.bincount(places[has_event(y)], minlength=len(times))
+        n_left, n_since = int(counts.sum()), 0
+        size = max(FEWEST_ROWS, n_left // _MOST_KNOTS)
+        knots = [
+            roundest(np.nextafter(end, np.inf), 1.1 * end)
+            for end in (times[counts > 0][-1], times[-1])
+        ]
+        for time, later, count in zip(
+            times, np.append(times[1:], np.inf), counts.tolist(), strict=True
+        ):
             n_left, n_since = n_left - count, n_since + count
-            if n_since >= size and n_left >= FEWEST_ROWS:
-                knots.append(roundest(time, np.nextafter(later, 0)))
+            if count >= size:
+                knots, n_since = [*knots, np.nextafter(time, -np.inf), time], 0
+            elif n_since >= size and n_left >= FEWEST_ROWS:
+                knots.append(roundest(np.nextafter(time, later), np.nextafter(later, time)))
                 n_since = 0
-        knots = sorted({*knots, *(roundest(end, 1.1 * end) for end in (times[-1], self.times[-1]))})
-        values = np.interp(knots, self.times, self.values)
-        if np.count_nonzero(event_times == 0) < FEWEST_ROWS:
-            values[0] = 0
-        return BaselineHazard(np.array(knots), values)
+        kept = np.unique(knots)
+        values = np.interp(kept, self.times, self.values)
+        if kept[0] <= 0:
+            return BaselineHazard(kept, values)
+        return BaselineHazard(np.append(0, kept), np.append(0, values))
 
     def survival(self, risks: Floats, times: Floats) -> Floats:
         """Of shape (rows, times)."""

@@ -7,15 +7,14 @@ training residuals, makes up for that under any distribution that is the same fo
 import numpy as np
 
 from regbench.arrays import Floats
-from regbench.losses.base import Loss
+from regbench.losses.base import LARGEST_EXPONENT, Loss
 
-_LARGEST_EXPONENT = 170  # a wild fit's squared errors, and their variance, stay finite
 _OVERSHOOT = 1.1  # times the largest target. Less would name the largest row's own ordinary error
 
 
 def smearing_factor(loss: Loss, logs: Floats, scores: Floats, weights: Floats) -> float:
     """From the training rows."""
-    residuals = np.minimum(logs - loss.predictions(scores), _LARGEST_EXPONENT)
+    residuals = np.minimum(logs - loss.predictions(scores), LARGEST_EXPONENT)
     return float(weights @ np.exp(residuals) / weights.sum())
 
 
@@ -24,7 +23,7 @@ def smeared(loss: Loss, scores: Floats, factor: float | None) -> Floats:
     if factor is None:
         return scores
     logs = loss.predictions(scores) + np.log(factor)
-    return loss.scores_of(np.exp(np.minimum(logs, _LARGEST_EXPONENT)))
+    return loss.scores_of(np.exp(np.minimum(logs, LARGEST_EXPONENT)))
 
 
 def overshoots(predictions: Floats, largest_target: float) -> np.ndarray:

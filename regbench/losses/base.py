@@ -10,6 +10,8 @@ lazy from scipy.optimize import brentq
 
 from regbench.arrays import Floats, Indices
 
+LARGEST_EXPONENT = 170  # a wild fit's squared errors, and their variance, stay finite
+
 
 class Terms(NamedTuple):
     """A loss at some scores.

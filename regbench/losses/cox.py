@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from regbench.arrays import Floats, Indices
-from regbench.losses.base import Loss, Terms
+from regbench.losses.base import LARGEST_EXPONENT, Loss, Terms
 from regbench.losses.ranking import concordance
 from regbench.losses.risk_sets import RiskSets, has_event
 from regbench.plugins import sealed
@@ -37,7 +37,7 @@ class Cox(Loss):
         return np.log(mean)
 
     def means(self, scores: Floats) -> Floats:
-        return np.exp(scores)
+        return np.exp(scores.clip(max=LARGEST_EXPONENT))
 
     def null_scores(self, targets: Floats, weights: Floats, offsets: Any = None) -> Floats:
         return np.zeros(1)  # the baseline hazard takes the intercept's place

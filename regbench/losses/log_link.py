@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regbench.arrays import Floats
-from regbench.losses.base import Loss
+from regbench.losses.base import LARGEST_EXPONENT, Loss, Terms
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,9 @@ class LogLink(Loss):
     valid_targets = "0 or more"
     why_no_optimum = "The target is 0 in every row of some level or range"
     power = 1.0
+
+    def evaluate(self, scores: Floats, targets: Floats) -> Terms:
+        return super().evaluate(scores.clip(-LARGEST_EXPONENT, LARGEST_EXPONENT), targets)
 
     def link(self, mean: Floats) -> Floats:
         return np.log(mean)

@@ -80,9 +80,14 @@ def largest_coefficients(result: Result, model: LinearModel) -> Table:
         table.title = plain(f"Log odds of the class {classes[0]}", "dim")
     elif scale.has_log_link:
         what = "hazard" if scale.loss == "cox" else f"mean of {result.schema.target_name}"
-        table.title = plain(f"On the log of the {what}", "dim")
+        per = (
+            f" per unit of {exposure}"
+            if (exposure := result.schema.target_columns.exposure)
+            else ""
+        )
+        table.title = plain(f"On the log of the {what}{per}", "dim")
     elif exposure := result.schema.target_columns.exposure:
-        table.title = plain(f"On {result.schema.target_name} for each unit of {exposure}", "dim")
+        table.title = plain(f"On {result.schema.target_name} per unit of {exposure}", "dim")
     elif result.job.log_target:
         table.title = plain(f"On the logarithm of {result.schema.target_name}", "dim")
     if hidden:

@@ -164,9 +164,10 @@ def _leaderboard(title: str, runs: Sequence[FinishedRun]) -> Leaderboard:
     board = Leaderboard(title, model, (*ranked,), (*unranked,), (*curves,), left_out, None, ())
     if not (best := board.best):
         return board
-    # With an exposure, each loss has its own best constant.
-    alike = [run for run in runs if run.loss_params == best.runs[0].loss_params]
-    baseline = _baseline(alike, best.seeds)
+    # With an exposure, each loss has its own best constant, and the strongest counts.
+    by_loss = grouped(runs, lambda run: frozen(run.loss_params)).values()
+    found = [one for alike in by_loss if (one := _baseline(alike, best.seeds))]
+    baseline = min(found, key=Entry.sort_key, default=None)
     if baseline and ranked and best.converged:
         baseline = replace(baseline, difference=_against_baseline(best, baseline))
     inspected = next((run for run in (*best.runs, *runs) if run.content), best.runs[0])
@@ -184,7 +185,8 @@ def _baseline(runs: Sequence[FinishedRun], seeds: frozenset[int]) -> Entry | Non
 def _against_baseline(best: Entry, baseline: Entry) -> Difference | None:
     by_mse = best.runs[0].is_ranked_by_mse
     row_error = best.mean("baseline_difference_mse_se" if by_mse else "baseline_difference_se")
-    if best.independent or math.isnan(row_error):
+    is_own = math.isclose(baseline.score, best.mean(f"baseline_{best.metric.name}"))
+    if best.independent or math.isnan(row_error) or not is_own:
         return differences_from(0, _paired([best, baseline])).get(1)
     return baseline_difference(
         [fold for run in best.runs for fold in run.ranked_folds()], row_error

@@ -26,7 +26,7 @@ _MEANINGS = {
     **{metric.label: "held out, ± standard error" for metric in METRICS.values()},
     "vs best": f"paired difference [{1 - LEVEL:.0%} interval, Holm-corrected]",
     "test": "the same measure on the test set, which plays no part in the ranking",
-    BASELINE: "no feature, only the mean or the classes' shares, against the first row alone",
+    BASELINE: "no feature, only a constant, against the first row alone",
     "F1": "recovery of the true features",
     "coef sd": "spread between folds",
 }

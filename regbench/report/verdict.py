@@ -1,5 +1,6 @@
 """A leaderboard in words."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -188,7 +189,9 @@ def remarks(board: Leaderboard) -> list[str]:
             f"Over twice the best {board.loss_name}, but too erratic for a clear difference: "
             f"{listed(erratic)}."
         )
-    if apart := [entry.name for entry in board.unranked if entry.converged]:
+    if lost := [e.name for e in board.unranked if e.converged and not math.isfinite(e.error)]:
+        found.append(f"Not ranked, since a held-out prediction overflowed: {listed(lost)}.")
+    if apart := [e.name for e in board.unranked if e.converged and math.isfinite(e.error)]:
         found.append(f"Not ranked, for lack of seeds that the others ran on: {listed(apart)}.")
     if len({run.test for run in board.tested_runs}) > 1:
         file = board.tested_runs[0].params.get("dataset.test")

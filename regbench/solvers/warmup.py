@@ -80,7 +80,7 @@ def exercise_descent() -> None:
 def _exercise_direct_solvers() -> None:
     _solve("active-set", _task(np.asarray, Squared()))
     task = _task(np.asarray, Logistic())
-    _solve("active-set", task)
+    _solve("active-set", replace(task, tol=1e-9))
     # What so small a problem does not call for: screening, and a Hessian in double precision.
     lasso = Task(task.problem, ElasticNet(1.0, 0.0, factors=np.ones(3)), task.lambdas, task.tol)
     follow_path(lasso, Task.starts, width=1, few=0)

@@ -45,7 +45,7 @@ def fit_final(
 ) -> FinalFit:
     """`fit` is the curve on all rows, if that is known already."""
     fitter, penalty = method.fitter, method.penalty_for(whole, curve)
-    fit = fit or fitter.fit(whole, penalty, curve.lambdas)
+    fit = fit or fitter.fit(whole, penalty, curve.lambdas, names=method.names)
     task = Task(whole, penalty, curve.lambdas[[position]], fitter.tol)
     if isinstance(fitter.solver, IterativeSolver):
         started = perf_counter()

@@ -10,7 +10,6 @@ from regbench.evaluation.folds import Folds
 from regbench.evaluation.workers import Workers
 from regbench.features.rounding import rounded_outwards
 from regbench.job import PenaltySpec
-from regbench.losses.risk_sets import has_event
 from regbench.models.penalized.final import FinalFit, fit_final
 from regbench.models.penalized.fitter import Fitter
 from regbench.models.penalized.methods import Curve, Method, make_method
@@ -66,7 +65,7 @@ def linear_model(fit: PenalizedFit, is_stored: bool = True) -> LinearModel:
     if not sample.loss.is_separable:
         y, (scores,) = sample.y[whole.rows], whole.scores(whole.rows, chosen)
         hazard = baseline_hazard(y, sample.weights[whole.rows], scores[0])
-        hazard = hazard.rounded(y[has_event(y)]) if is_stored else hazard
+        hazard = hazard.rounded(y) if is_stored else hazard
     return LinearModel(
         coef, chosen.intercepts[0], whole.scaling.means, sample.features, smearing, largest, hazard
     )

@@ -1,32 +1,20 @@
 """Every fit passes through here: the solver proposes, and the objective certifies."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from regbench.arrays import Floats, Indices
+from regbench.arrays import Floats
 from regbench.errors import InputError, UnsupportedError
 from regbench.linalg.lane_math import LANES
-from regbench.losses.base import Loss
+from regbench.models.penalized.existence import require_optimum
 from regbench.objective.certificate import Certificate
 from regbench.objective.dual_refinement import refined_gap
 from regbench.objective.path import Path
 from regbench.objective.problem import Problem
 from regbench.penalties.base import Penalty
-from regbench.penalties.bounded import Bounded, BoundedElasticNet
-from regbench.penalties.elastic_net import ElasticNet
-from regbench.solvers.auto import Auto
 from regbench.solvers.base import EXACT, IterativeSolver, Solver, Task
-
-
-class NoOptimumError(UnsupportedError):
-    def __init__(self, loss: Loss, by_factors: bool) -> None:
-        remedy = "Fit with a penalty whose every lambda is above 0."
-        super().__init__(
-            f"{loss.why_no_optimum} (in all rows or in one training set), so without a penalty "
-            "no optimum exists: the coefficients would grow for ever. "
-            + ("Raise the penalty factors that are 0." if by_factors else remedy)
-        )
 
 
 @dataclass(frozen=True)
@@ -54,11 +42,15 @@ class Fitter:
         return max(self.gaps, default=0.0)
 
     def fit(
-        self, problem: Problem, penalty: Penalty, lambdas: Floats, start: Path | None = None
+        self,
+        problem: Problem,
+        penalty: Penalty,
+        lambdas: Floats,
+        start: Path | None = None,
+        names: Sequence[str] = (),
     ) -> Fit:
         task = Task(problem, penalty, lambdas, self.tol, start)
-        if lacks_optimum(problem, np.flatnonzero(penalty.factors * lambdas[-1] == 0), penalty):
-            raise NoOptimumError(problem.loss, by_factors=lambdas[-1] > 0)
+        require_optimum(problem, penalty, lambdas[-1], names)
         if penalty.is_convex or problem.loss.is_separable:
             return self.solve(task)
         return self._until_divergence(task)
@@ -133,30 +125,3 @@ class Fitter:
             if fits[-1].gap <= self.tol:
                 break
         return min(fits, key=lambda fit: fit.gap)
-
-
-def bounds_alone(penalty: Penalty | None, features: Indices) -> Penalty:
-    """For unpenalised fits to these features, at a λ of 0."""
-    if isinstance(penalty, Bounded) and penalty.bounds is not None:
-        return BoundedElasticNet(
-            0.0, 1.0, factors=np.ones(len(features)), bounds=penalty.bounds[:, features]
-        )
-    return ElasticNet.ridge(len(features))
-
-
-def lacks_optimum(problem: Problem, features: Indices, penalty: Penalty | None = None) -> bool:
-    """Whether the unpenalised fit to these features has no optimum, as when they separate classes.
-
-    Where an optimum exists, a far tighter tolerance hardly moves the scores. Where none does, the
-    gradient falls only as they run off, by about 1 for each factor of e.
-    """
-    if problem.loss.is_quadratic or not len(features):
-        return False
-    problem = problem.rows.on(features)
-    loose = Task(problem, bounds_alone(penalty, features), np.zeros(1), tol=1e-8)
-    first = Auto().solve(loose)
-    second = Auto().solve(replace(loose, tol=1e-12, start=first))
-    change = problem.design.scores(second) - problem.design.scores(first)
-    has_vanished = problem.loss.vanishes_at_infinity and problem.evaluate(second).losses[0] < 1e-9
-    has_vanished &= isinstance(loose.penalty, ElasticNet)  # bounds may hold it at a tiny loss
-    return bool(np.abs(change).max() > problem.score_scale or has_vanished)

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from regbench.arrays import Floats, Indices
-from regbench.errors import UnsupportedError
+from regbench.errors import InputError, UnsupportedError
 from regbench.features.base import Features, Recipe
 from regbench.job import PenaltySpec
 from regbench.losses.base import Loss
-from regbench.models.penalized.fitter import Fit, Fitter, NoOptimumError, bounds_alone
+from regbench.models.penalized.existence import bounds_alone, require_optimum
+from regbench.models.penalized.fitter import Fit, Fitter
 from regbench.models.penalized.refits import unpenalised_refits
 from regbench.objective.grid import lambda_grid
 from regbench.objective.path import Path
@@ -37,6 +38,7 @@ AUTO_STIFFNESSES = (
     5.0,
     1.0,
 )  # the first all but gives the plain columns' fit, where that is best
+_LARGEST_FORCED_EFFECT = 5.0  # a factor of 150; predictions would span tens of powers of ten
 BLENDS = (1.0, 0.75, 0.5, 0.25, 0.0)  # the lasso's share in the relaxed lasso
 
 
@@ -85,6 +87,8 @@ class Method:
         if spec.is_bounded:
             bounds = feature_bounds(spec.lower, spec.upper, sample.names, strict)
             changes["bounds"] = training.scaling.scaled_bounds(bounds)
+            if sample.loss.has_log_link or sample.loss.vanishes_at_infinity:
+                _require_moderate(np.zeros(len(sample.names)).clip(*bounds), training)
         return replace(self, **changes)
 
     def curves(self, whole: Problem) -> list[Curve]:
@@ -119,7 +123,9 @@ class Method:
 
     def fit(self, problem: Problem, curve: Curve) -> Fit:
         """The penalised fits that a curve is made from."""
-        return self.fitter.fit(problem, self.penalty_for(problem, curve), curve.lambdas)
+        return self.fitter.fit(
+            problem, self.penalty_for(problem, curve), curve.lambdas, names=self.names
+        )
 
     def blended(self, problem: Problem, path: Path, blends: Sequence[float]) -> list[Path]:
         return [path]
@@ -137,10 +143,8 @@ class Method:
     def _gradient_at_lambda_max(self, whole: Problem, penalty: Penalty) -> Floats:
         if not len(free := np.flatnonzero(penalty.factors == 0)):
             return whole.at_null.gradients[0]
-        try:
-            fit = self.exact_fit(whole.on(free), bounds_alone(penalty, free), 0.0)
-        except NoOptimumError:
-            raise NoOptimumError(whole.loss, by_factors=True) from None
+        require_optimum(whole, penalty, 1.0, self.names)
+        fit = self.exact_fit(whole.on(free), bounds_alone(penalty, free), 0.0)
         return whole.evaluate(fit.within(free)).gradients[0]
 
     def exact_fit(self, problem: Problem, penalty: Penalty, lam: float) -> Path:
@@ -276,6 +280,18 @@ def _require_boundable(spec: PenaltySpec, recipe: Recipe | None) -> None:
         raise UnsupportedError(
             "A bound on a column's coefficient would not hold its curve. Use features=linear, or "
             "leave the bounds out."
+        )
+
+
+def _require_moderate(forced: Floats, training: TrainingSet) -> None:
+    """`forced` are the coefficients nearest to 0 that the bounds allow, on a log scale."""
+    effects = np.abs(forced) * training.scaling.sds
+    if np.linalg.norm(effects) > _LARGEST_FORCED_EFFECT:
+        j = int(effects.argmax())
+        raise InputError(
+            f"The bound {forced[j]:.15g} on {training.sample.names[j]!r} forces a factor of "
+            f"e^{effects[j]:.3g} for each standard deviation of it. Under this loss coefficients "
+            "are logarithms: for a factor of at least 1, the lower bound is 0."
         )
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from regbench.models.penalized.existence import diverging_feature, lacks_optimum
 from regbench.models.penalized.final import FinalFit
 from regbench.models.penalized.fit import PenalizedFit
-from regbench.models.penalized.fitter import lacks_optimum
 from regbench.models.penalized.methods import mix_of
 from regbench.models.penalized.score_test import separates_classes
 from regbench.models.penalized.stability import THRESHOLD, Stability
@@ -20,6 +20,7 @@ _CHECK_THE_PLUGIN = (
     "Check the plug-in: a loss must be smooth, with a hessian above 0, and a penalty's prox must "
     "agree with its kkt_violations."
 )
+_ON_LOW_EDGE = "The best λ is the smallest, even on an extended grid: penalty=none may do as well."
 _SEPARABLE = (
     "The classes are separable: the model gets every training row right, so only the penalty keeps "
     "its coefficients finite. Trust their signs more than their sizes, and expect probabilities "
@@ -79,7 +80,14 @@ def choice_notes(fit: PenalizedFit, is_suspect: bool) -> Iterator[str]:
         which = "feature" if final.penalty.factors.all() else "penalized feature"
         yield f"No {which} helps: cross-validation prefers the heaviest penalty of all."
     elif tuning.is_on_low_edge():
-        yield "The best λ is the smallest, even on an extended grid: penalty=none may do as well."
+        problem = fit.whole.problem
+        if (j := diverging_feature(problem, final.model.support, final.penalty)) is None:
+            yield _ON_LOW_EDGE
+        else:
+            yield (
+                f"{problem.loss.why_no_optimum}, so only the penalty keeps the coefficient of "
+                f"{fit.method.names[j]!r} finite. Trust its sign, and not its size."
+            )
 
 
 def no_optimum_notes(fit: PenalizedFit) -> Iterator[str]:

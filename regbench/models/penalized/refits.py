@@ -4,7 +4,8 @@ from bisect import bisect_left
 
 import numpy as np
 
-from regbench.models.penalized.fitter import Fitter, lacks_optimum
+from regbench.models.penalized.existence import lacks_optimum
+from regbench.models.penalized.fitter import Fitter
 from regbench.objective.path import Path
 from regbench.objective.problem import Problem
 from regbench.penalties.elastic_net import ElasticNet

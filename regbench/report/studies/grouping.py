@@ -20,12 +20,13 @@ from regbench.report.studies.trend import Trend
 from regbench.report.text import listed, number
 
 MOST_FEATURES = 25  # more would make the heat map's columns too narrow to tell apart
+_MOST_SHOWN = 3
 _SIGNED = LinearSegmentedColormap.from_list("signed", [PALETTE[5], "white", PALETTE[9]])
 
 
 @dataclass(frozen=True)
 class Grouping(Trend):
-    """Adds the coefficients of the `shown` methods, in every draw at the largest x."""
+    """Adds the coefficients of the first `shown` methods that ran, in every draw at the largest x."""
 
     shown: tuple[str, ...] = ("lasso", "elastic-net", "ridge")
 
@@ -44,7 +45,8 @@ class Grouping(Trend):
             for entry in last
             if entry.label in self.shown
         }
-        coefs = {label: coefs[label] for label in self.shown if label in coefs}
+        present = [label for label in self.shown if label in coefs]
+        coefs = {label: coefs[label] for label in present[:_MOST_SHOWN]}
         sentences = [*self.sentences(rows)]
         if coefs:
             shares = [f"{label} {_share_near(draws, true):.0%}" for label, draws in coefs.items()]

@@ -68,6 +68,7 @@ def newton_iterates(task: Task, model: QuadraticModel, max_steps: int) -> Iterat
     n_given, has_l1 = len(task.start or ()), task.has_l1 and not isinstance(penalty, GroupLasso)
     # The deviance of large counts is a small difference of terms as large as the curvature.
     rounding = 1e-14 * max(problem.null_loss, problem.curvature * problem.score_scale**2 / 2)
+    rounding *= max(problem.n_samples / 1000, 1)  # equal terms round alike, so their errors add up
     sds = np.tile(np.append(0.0, problem.column_sds / problem.score_scale), problem.loss.outputs)
     fits, n_begun, tol = np.arange(min(LANES, len(points))), 0, _MARGIN * task.tol
     while len(fits):
