@@ -119,14 +119,15 @@ def rebuild(upper: Floats, active: Indices, size: int, hessian: Floats, ridges: 
     block = np.empty((size, size))
     for i in range(size):
         row = hessian[active[i]]
-        for j in range(size):
-            block[i, j] = row[active[j]]
+        for j in range(i + 1):  # only this triangle is read
+            block[i, j] = row[np.uint64(active[j])]
         block[i, i] = (block[i, i] + ridges[active[i]]) * (1 + DEPENDENT)
     try:
         lower = np.linalg.cholesky(block)
     except Exception:  # singular; numba cannot name the exception
         append(upper, active, size - size, hessian, ridges, active[:size].copy(), size)
         return
-    for j in range(size):
-        for i in range(j + 1):
-            upper[i, j] = lower[j, i]
+    for first in range(0, size, 8):  # a cache line of each row at a time
+        for j in range(first, size):
+            for i in range(np.uint64(first), np.uint64(min(first + 8, j + 1))):
+                upper[i, j] = lower[j, i]

@@ -16,7 +16,7 @@ from regbench.objective.path import Path
 from regbench.objective.problem import RowProblem
 from regbench.objective.row_pass import dense_correlations
 
-_FEW_BINS = 100  # of times. They hold nearly all of the risk sets' part of the Hessian
+_FEW_BINS = 150  # of times. They hold nearly all of the risk sets' part of the Hessian
 _BIN_CELLS = 2**20
 _LEAST_RATIO = np.exp(-40)  # of the lowest decile's risk to the highest's
 

@@ -26,7 +26,7 @@ _SIGNED = LinearSegmentedColormap.from_list("signed", [PALETTE[5], "white", PALE
 
 @dataclass(frozen=True)
 class Grouping(Trend):
-    """Adds the coefficients of the first `shown` methods that ran, in every draw at the largest x."""
+    """Adds the coefficients of the first `shown` methods, in every draw at the largest x."""
 
     shown: tuple[str, ...] = ("lasso", "elastic-net", "ridge")
 

@@ -41,7 +41,9 @@ class ActiveSet(Solver):
             solve_primal = _least_squares if is_elastic_net else least_squares_by_blocks
             width, few = 2 * LANES, _FEW_FEATURES
         else:
-            solve_primal, width, few = _proximal_newton, LANES, _FEW_FEATURES // 2
+            is_tall = task.problem.n_samples > 2 * task.problem.n_features  # so most will enter
+            solve_primal, width = _proximal_newton, LANES
+            few = _FEW_FEATURES if is_tall else _FEW_FEATURES // 2
         dual = DualNewton()
 
         def solve_block(block: Task) -> Path:

@@ -11,7 +11,7 @@ from regbench.solvers.active_set.shared_hessian import SharedHessian
 from regbench.solvers.base import Task
 from regbench.solvers.pathwise.newton import NewtonState
 
-_MARGIN = 0.5  # of the tolerance
+_MARGIN = 0.9  # of the tolerance
 _OF_LAMBDA = 1e-3  # the residual that is allowed at most, which matters for the smallest λ
 _FORCING = 0.03  # of a fit's KKT residual: what the minimum of an inexact model may leave
 _SHORT, _MAX_DAMPING = 0.05, 1e4

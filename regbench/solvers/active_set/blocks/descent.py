@@ -72,7 +72,9 @@ def minimise_blocks(
             least = min(least, inside)
             if not max(inside, outside) > goal or stalls > _MAX_STALLS:
                 break
-            if outside > inside:
+            # A group that enters late would restart the conjugate directions.
+            bar = max(goal, inside / 10 if n_blocks < n_coefs else inside)
+            if outside > bar:
                 _admit(
                     hessian,
                     coef,
@@ -83,7 +85,7 @@ def minimise_blocks(
                     blocks,
                     l1,
                     l2,
-                    max(goal, inside),
+                    bar,
                     size,
                 )
                 has_changed = True
