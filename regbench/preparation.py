@@ -74,8 +74,8 @@ def _sample(job: Job, dataset: Dataset) -> Sample:
         )
     if job.loss:
         need = f"loss={job.loss.name} needs targets that are {loss.valid_targets}"
-        has_only_zeros = job.loss.name == "gamma" and y.min() == 0
-        remedy = "use loss=tweedie, which allows 0" if has_only_zeros else "choose another loss"
+        suits_tweedie = job.loss.name == "gamma" and y.min() == 0
+        remedy = "use loss=tweedie, which allows 0" if suits_tweedie else "choose another loss"
         _require(loss.is_valid(sample.y), need, remedy, dataset)
         if test := dataset.test:
             rows = Dataset(schema, test.X, test.y, lines=test.lines)

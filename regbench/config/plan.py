@@ -198,13 +198,8 @@ def _build_study(node: Node, jobs: Iterable[PlannedJob]) -> Any:
     for planned in jobs if getattr(study, "needs_true_model", False) else ():
         if (job := planned.job).changes_coefficients:
             part = job.loss or job.features or job.model
-            word = (
-                f"{part.group}={part.name}"
-                if part
-                else "features.log_target"
-                if job.log_target
-                else "loss=auto"
-            )
+            word = "features.log_target" if job.log_target else "loss=auto"
+            word = f"{part.group}={part.name}" if part else word
             raise InputError(
                 f"This study sets coefficients against the true ones, which {word} does not "
                 "allow. Leave it out, or sweep with -m in place of the study."

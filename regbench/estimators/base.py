@@ -47,7 +47,7 @@ from regbench.penalties.norms import NormPenalty
 from regbench.plugins import Plugin
 from regbench.prediction.predictor import Predictor
 from regbench.recipes.names import named_recipe
-from regbench.schema import NO_COLUMNS
+from regbench.schema import NO_COLUMNS, TargetColumns
 from regbench.solvers.base import Solver
 from regbench.solvers.registry import load_solver, require_support, solver_class
 from regbench.training.checks import make_sample
@@ -148,6 +148,9 @@ class PenalizedEstimator(BaseEstimator):
     def _loss(self) -> Plugin | None:
         return None
 
+    def _columns(self, offset: Floats | None) -> TargetColumns:
+        return replace(self._target_columns, offset=None if offset is None else "offset")
+
     def _flat(self, y: Any) -> Any:
         """One value a row."""
         return y
@@ -181,8 +184,7 @@ class PenalizedEstimator(BaseEstimator):
         require_flag("missing_flags", self.missing_flags or False)
         y, classes, weights = self._encode(y, weights)
         names = encoding.feature_names if encoding else self._names()
-        columns = replace(self._target_columns, offset=None if offset is None else "offset")
-        loss = chosen_loss(self._loss(), classes, columns)
+        loss = chosen_loss(self._loss(), classes, self._columns(offset))
         sample = make_sample(X, y, weights, loss, names, self.standardize, offset)
         for row in np.flatnonzero(~loss.is_valid(sample.y) & (sample.weights > 0)):
             raise InputError(
@@ -266,9 +268,8 @@ class PenalizedEstimator(BaseEstimator):
             sample.encoding,
             False,
             own_loss=self._loss(),
-            target_columns=self._target_columns,
+            target_columns=self._columns(sample.offsets),
         )
-        self._has_offset = sample.offsets is not None
         self.effects_ = self.importances_ = None
         if model.features or sample.encoding:
             own = sample.X, sample.weights, sample.names, sample.encoding
@@ -282,7 +283,7 @@ class PenalizedEstimator(BaseEstimator):
     def _scores(self, X: Any, offset: Any) -> Floats:
         """Of shape (outputs, rows)."""
         check_is_fitted(self)
-        if self._has_offset and offset is None:
+        if self._predictor.target_columns.offset and offset is None:
             warnings.warn(
                 "The model was fitted with an offset. Give one, or offset=0.", stacklevel=3
             )

@@ -13,8 +13,9 @@ from regbench.training.sample import Sample
 
 
 def factors_of(given: Any, sample: Sample) -> Floats:
-    by_name = _by_name("penalty_factors", given, sample)
-    factors = values_by_name(by_name, sample.names, 1, "factor")
+    if isinstance(given := _checked("penalty_factors", given, sample), Mapping):
+        given = values_by_name(given, sample.names, 1, "factor")
+    factors = np.array(given, float)
     if not (np.isfinite(factors) & (factors >= 0)).all():
         raise InputError("penalty_factors needs one finite number, 0 or more, a feature.")
     return factors
@@ -44,6 +45,13 @@ def _names(columns: Sequence[Any], names: Sequence[str]) -> tuple[str, ...]:
 
 
 def _by_name(key: str, given: Any, sample: Sample) -> Mapping[str, Any]:
+    if isinstance(given := _checked(key, given, sample), Mapping):
+        return given
+    return dict(zip(sample.names, given, strict=True))
+
+
+def _checked(key: str, given: Any, sample: Sample) -> Any:
+    """A mapping by name, or else one value a feature."""
     if hasattr(given, "to_dict") and all(isinstance(name, str) for name in given.index):
         return given.to_dict()  # a Series by name
     if given is None or isinstance(given, Mapping):
@@ -52,4 +60,4 @@ def _by_name(key: str, given: Any, sample: Sample) -> Mapping[str, Any]:
         raise InputError(f"With text or dates in X, give {key} as a dict by column.")
     if np.shape(given) != (size := len(sample.names),):
         raise InputError(f"{key} needs one value a feature ({size}), or a dict by column.")
-    return dict(zip(sample.names, given, strict=True))
+    return given

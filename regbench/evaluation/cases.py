@@ -25,15 +25,15 @@ def with_cases(dataset: Dataset, cv: FoldSpec, seed: int) -> Dataset:
     if (total := int(counts.sum())) < 2:
         raise InputError(f"dataset.count gives {total} cases in all. It takes at least two.")
     width, cells = dataset.X.size / len(counts), None
-    if counts.max() <= 1 or (total <= _MOST_CASES and total * width <= _MOST_ENTRIES):
-        rows, sizes = _written_out(counts)
-    elif dataset.schema.target_columns.event:  # Efron's rule counts the tied cases one by one
-        if total * max(width, _FEWEST_COLUMNS) > _MOST_TIMED_ENTRIES:
-            raise InputError(
-                f"Cox's model takes its cases one by one, and {total:,} are too many. Divide the "
-                "counts by a common factor, and round them."
-            )
-        rows, sizes = _written_out(counts)
+    is_few = counts.max() <= 1 or (total <= _MOST_CASES and total * width <= _MOST_ENTRIES)
+    is_timed = dataset.schema.target_columns.event  # Efron's rule counts tied cases one by one
+    if is_timed and not is_few and total * max(width, _FEWEST_COLUMNS) > _MOST_TIMED_ENTRIES:
+        raise InputError(
+            f"Cox's model takes its cases one by one, and {total:,} are too many. Divide the "
+            "counts by a common factor, and round them."
+        )
+    if is_few or is_timed:
+        rows, sizes = np.arange(len(counts)).repeat(counts.astype(np.intp)), np.ones(total)
     elif cv.name == "loo":
         raise InputError(f"cv=loo would take {total:,} fits, one for each case. Use cv=kfold.")
     elif cv.name == "kfold":
@@ -48,11 +48,6 @@ def with_cases(dataset: Dataset, cv: FoldSpec, seed: int) -> Dataset:
     return replace(
         _taken(dataset, rows, sizes), schema=replace(dataset.schema, n_samples=total), cells=cells
     )
-
-
-def _written_out(counts: Floats) -> tuple[Indices, Floats]:
-    rows = np.arange(len(counts)).repeat(counts.astype(np.intp))
-    return rows, np.ones(len(rows))
 
 
 def _taken(dataset: Dataset, rows: Indices, sizes: Floats) -> Dataset:

@@ -28,7 +28,7 @@ def pooled(losses: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 def fold_scores(sample: Sample, own: Predictions, baseline: Predictions) -> tuple[FoldScore, ...]:
     """By the criterion."""
-    criterion, mse = sample.criterion, _rival_criteria(sample)
+    criterion, mse = sample.criterion, _mse(sample)
     return tuple(
         FoldScore(
             repeat,
@@ -40,17 +40,17 @@ def fold_scores(sample: Sample, own: Predictions, baseline: Predictions) -> tupl
             lam=one.lam,
             l1_ratio=one.l1_ratio,
             baseline_loss=_fold_loss(criterion, sample, baseline[repeat][fold]),
-            mse=_fold_loss(mse[0], sample, one) if mse else math.nan,
-            baseline_mse=_fold_loss(mse[0], sample, baseline[repeat][fold]) if mse else math.nan,
+            mse=_fold_loss(mse, sample, one) if mse else math.nan,
+            baseline_mse=_fold_loss(mse, sample, baseline[repeat][fold]) if mse else math.nan,
         )
         for repeat, folds in enumerate(own)
         for fold, one in enumerate(folds)
     )
 
 
-def _rival_criteria(sample: Sample) -> list[Criterion]:
+def _mse(sample: Sample) -> Criterion | None:
     """The MSE, if the loss has one: it ranks the runs of different losses."""
-    return [Criterion.of(sample.loss, "mse")] if "mse" in sample.loss.metric_names else []
+    return Criterion.of(sample.loss, "mse") if "mse" in sample.loss.metric_names else None
 
 
 def _fold_loss(criterion: Criterion, sample: Sample, one: Prediction) -> float:
@@ -85,11 +85,9 @@ def held_out_metrics(sample: Sample, predictions: Predictions) -> dict[str, floa
     rows, scores = held_out(predictions)
     found = sample.loss.metrics(sample.y[rows], scores, sample.weights[rows])
     found |= _fold_metrics(sample, predictions)
-    for criterion in {
-        Criterion.of(sample.loss, "auto"),
-        sample.criterion,
-        *_rival_criteria(sample),
-    }:
+    for criterion in filter(
+        None, {Criterion.of(sample.loss, "auto"), sample.criterion, _mse(sample)}
+    ):
         losses = [[[_fold_loss(criterion, sample, one)] for one in folds] for folds in predictions]
         weights = [
             [criterion.fold_weight(sample.weights[one.rows]) for one in folds]
@@ -124,8 +122,8 @@ def baseline_difference_errors(
     sample: Sample, own: Predictions, baseline: Predictions
 ) -> dict[str, float]:
     criteria = {"baseline_difference_se": sample.criterion} if sample.criterion.is_by_row else {}
-    if sample.criterion.metric.name == "deviance" and (mse := _rival_criteria(sample)):
-        criteria["baseline_difference_mse_se"] = mse[0]
+    if sample.criterion.metric.name == "deviance" and (mse := _mse(sample)):
+        criteria["baseline_difference_mse_se"] = mse
     return {name: _difference_error(one, sample, own, baseline) for name, one in criteria.items()}
 
 

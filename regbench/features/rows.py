@@ -9,6 +9,7 @@ import numpy as np
 from regbench.arrays import Floats, Matrix
 from regbench.errors import InputError
 from regbench.losses.base import Loss
+from regbench.plugins import is_built_in
 from regbench.schema import Encoding
 
 MOST_CELLS = 50_000_000  # that sparse data is filled out to, in each fold: 400 MB
@@ -60,7 +61,7 @@ def as_taken_by(part: Any, X: Matrix, name: str = "") -> Matrix:
     if part.takes_sparse or isinstance(X, np.ndarray):
         return X
     if X.shape[0] * X.shape[1] > MOST_CELLS:
-        is_own = not (name or type(part).__module__.startswith("regbench."))
+        is_own = not (name or is_built_in(type(part)))
         remedy = "If it can take a CSR matrix, set takes_sparse = True." if is_own else _FEWER
         raise InputError(
             f"The data is sparse, and at {X.shape[0]:,} × {X.shape[1]:,} too large to make dense "

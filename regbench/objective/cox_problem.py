@@ -1,17 +1,19 @@
 """A training set under Cox's partial likelihood. Its intercept changes nothing."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from regbench.arrays import Floats
 from regbench.linalg.lane_math import LANES
-from regbench.losses.base import Loss, Terms
+from regbench.losses.base import Terms
 from regbench.losses.risk_sets import RiskSets, has_event
 from regbench.losses.squared import Squared
 from regbench.objective.cox_pass import likelihood
 from regbench.objective.derivatives import Derivatives, evaluate_rows
-from regbench.objective.design import Design, take_columns
+from regbench.objective.design import take_columns
 from regbench.objective.path import Path
 from regbench.objective.problem import RowProblem
 from regbench.objective.row_pass import dense_correlations
@@ -24,16 +26,13 @@ _LEAST_RATIO = np.exp(-40)  # of the lowest decile's risk to the highest's
 class CoxProblem(RowProblem):
     """Its predicted means are the rows' risks, over the highest."""
 
-    def __init__(
-        self,
-        loss: Loss,
-        design: Design,
-        targets: Floats,
-        column_sds: Floats,
-        offsets: Floats | None,
-    ) -> None:
-        super().__init__(loss, design, targets, column_sds, offsets)
-        self._sets, self._seen = RiskSets.of(targets[0], self.weights), has_event(targets[0])
+    @cached_property
+    def _sets(self) -> RiskSets:
+        return RiskSets.of(self.targets[0], self.weights)
+
+    @cached_property
+    def _seen(self) -> NDArray[np.bool_]:
+        return has_event(self.targets[0])
 
     def evaluate(self, path: Path) -> Derivatives:
         design, fits = self.design, len(path)

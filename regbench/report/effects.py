@@ -17,13 +17,9 @@ class EffectScale(NamedTuple):
     @classmethod
     def of_result(cls, result: Result) -> EffectScale:
         schema, own = result.schema, result.job.loss
-        loss = (
-            "cox"
-            if schema.target_columns.event
-            else own.name * (not own.source_digest)
-            if own
-            else "auto"
-        )
+        loss = own.name if own else "cox" if schema.target_columns.event else "auto"
+        if own and own.source_digest:
+            loss = ""
         return cls(schema.target_name, schema.classes or (), result.job.log_target, loss)
 
     @classmethod
@@ -31,7 +27,8 @@ class EffectScale(NamedTuple):
         assert run.coefficients
         stored, params = run.coefficients(), run.params
         loss = params.get("loss", "cox" if "dataset.event" in params else "auto")
-        loss *= "loss.source_digest" not in params
+        if "loss.source_digest" in params:
+            loss = ""
         return cls(stored.target, stored.classes, "features.log_target" in params, loss)
 
     @property

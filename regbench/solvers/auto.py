@@ -44,9 +44,8 @@ class Auto(Solver):
             ranked = _for_l1(task) if task.has_l1 else _for_smooth(task)
         elif isinstance(task.penalty, NormPenalty) and (task.has_l1 or _size(task) <= _LARGE):
             ranked = [ActiveSet()]
-        if (
-            task.needs.has_plugin or not ranked
-        ):  # it needs no Hessian, which a loss may all but lack
+        # It needs no Hessian, which a user's loss may all but lack, or which may be too large.
+        if task.needs.has_plugin or not ranked:
             ranked.append(GradientDescent(epochs=_PROXIMAL_EPOCHS))
         return (solver for solver in ranked if not solver.why_not(task.needs))
 

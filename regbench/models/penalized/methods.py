@@ -28,7 +28,7 @@ from regbench.penalties.norms import NormPenalty
 from regbench.penalties.scad import Scad
 from regbench.recipes.curves import Curves
 from regbench.solvers.auto import Auto
-from regbench.solvers.base import Needs
+from regbench.solvers.base import Needs, Task
 from regbench.training.by_name import feature_bounds, feature_factors, feature_groups
 from regbench.training.training_set import TrainingSet
 
@@ -144,7 +144,8 @@ class Method:
         if not len(free := np.flatnonzero(penalty.factors == 0)):
             return whole.at_null.gradients[0]
         require_optimum(whole, penalty, 1.0, self.names)
-        fit = self.exact_fit(whole.on(free), bounds_alone(penalty, free), 0.0)
+        task = Task(whole.on(free), bounds_alone(penalty, free), np.zeros(1), self.fitter.tol)
+        fit = replace(self.fitter, solver=Auto()).solve(task).path
         return whole.evaluate(fit.within(free)).gradients[0]
 
     def exact_fit(self, problem: Problem, penalty: Penalty, lam: float) -> Path:

@@ -47,9 +47,7 @@ class ActiveSet(Solver):
         dual = DualNewton()
 
         def solve_block(block: Task) -> Path:
-            return (is_elastic_net and dual.suits(block) and dual.solve(block)) or solve_primal(
-                block
-            )
+            return (dual.suits(block) and dual.solve(block)) or solve_primal(block)
 
         return follow_path(task, solve_block, width, few)
 

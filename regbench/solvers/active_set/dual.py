@@ -14,7 +14,7 @@ from regbench.losses.cross_entropy import CrossEntropy
 from regbench.losses.squared import Squared
 from regbench.objective.path import Path
 from regbench.objective.problem import RowProblem
-from regbench.penalties.elastic_net import soft_threshold
+from regbench.penalties.elastic_net import ElasticNet, soft_threshold
 from regbench.solvers.base import Task
 
 _FEWEST_ACTIVE = 1.4  # non-zeros a row. With fewer, the primal is the smaller system
@@ -34,9 +34,9 @@ class DualNewton:
     def suits(self, task: Task) -> bool:
         if not isinstance(task.problem.loss, Squared | CrossEntropy):  # it uses their conjugates
             return False
-        if task.needs.offsets or not (
-            task.start and task.ridges.all() and task.penalty.factors.all()
-        ):
+        if not isinstance(task.penalty, ElasticNet) or task.needs.offsets:
+            return False
+        if not (task.start and task.ridges.all() and task.penalty.factors.all()):
             return False
         return bool(
             np.count_nonzero(task.start.coefs[-1]) > self._fewest_active * task.problem.n_samples

@@ -99,7 +99,7 @@ def minimise_blocks(
                 cholesky.rebuild(upper, active, size, metric, zeros)
                 age, rho = 0, 0.0
             rho = _conjugate(direction, earlier, subgradient, upper, active[:size], rho)
-            moved, slope, curvature = zeros.copy(), 0.0, 0.0
+            moved = zeros.copy()
             for i in range(size):
                 moved[active[i]] = direction[i]
             change.fill(0.0)
